@@ -1,0 +1,25 @@
+// Package order holds the sort orders of keys.
+package order
+
+import "gochild/internal/writable"
+
+// Order is a total preorder on bare keys. Its functions are safe for concurrent use.
+// Compare is the reference; the other fields allow shortcuts that must agree with it.
+type Order struct {
+	Compare func(a, b []byte) int
+	// Bytewise says that Compare is bytes.Compare.
+	Bytewise bool
+	// AppendSortKey, if not nil, appends bytes that bytes.Compare orders as Compare orders the keys.
+	AppendSortKey func(dst, key []byte) []byte
+	// Exact says that only identical keys compare equal.
+	Exact bool
+}
+
+// Natural is the order of a class's own comparator.
+func Natural(t *writable.Type) Order {
+	bytewise := t.AppendSortKey == nil
+	return Order{
+		Compare: t.Compare, Bytewise: bytewise, AppendSortKey: t.AppendSortKey,
+		Exact: bytewise || t == writable.Int || t == writable.Long,
+	}
+}
