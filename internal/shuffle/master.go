@@ -1,0 +1,48 @@
+package shuffle
+
+import "context"
+
+// Master is what a reduce needs of the application master. It is safe for concurrent use.
+type Master interface {
+	// MapEvents is getMapCompletionEvents: at most limit events, starting with number from.
+	// Reset says that the numbering has started again.
+	MapEvents(ctx context.Context, from, limit int) (events []Event, reset bool, err error)
+	// FetchFailed adds a map attempt to the failed fetches of the next status update.
+	FetchFailed(attempt string)
+}
+
+// Event is a TaskCompletionEvent.
+type Event struct {
+	// Attempt is the map's attempt id, as Java prints it.
+	Attempt string
+	Status  Status
+	// Tracker is getTaskTrackerHttp, such as http://host:13562.
+	Tracker string
+}
+
+// Status is the name of a TaskCompletionEvent.Status.
+type Status string
+
+// The statuses of an event.
+const (
+	Succeeded Status = "SUCCEEDED"
+	Failed    Status = "FAILED"
+	Killed    Status = "KILLED"
+	Obsolete  Status = "OBSOLETE"
+	TipFailed Status = "TIPFAILED"
+)
+
+// Remote is the Source of a reduce on a cluster: the node managers' shuffle services.
+type Remote struct {
+	Master Master
+	// Job is the job id, as Java prints it.
+	Job       string
+	Partition int
+	// Maps is the number of maps in the job.
+	Maps int
+	// Secret is the shuffle secret: the credentials' secret key MapReduceShuffleToken,
+	// or else the job token's password.
+	Secret []byte
+	// Heap is the task's -Xmx in bytes, or 0 if it has none.
+	Heap int64
+}
