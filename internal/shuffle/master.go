@@ -1,6 +1,9 @@
 package shuffle
 
-import "context"
+import (
+	"context"
+	"time"
+)
 
 // Master is what a reduce needs of the application master. It is safe for concurrent use.
 type Master interface {
@@ -18,6 +21,8 @@ type Event struct {
 	Status  Status
 	// Tracker is getTaskTrackerHttp, such as http://host:13562.
 	Tracker string
+	// RunTime is getTaskRunTime. A reduce is more patient with maps that are slow to run again.
+	RunTime time.Duration
 }
 
 // Status is the name of a TaskCompletionEvent.Status.
