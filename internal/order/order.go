@@ -20,6 +20,6 @@ func Natural(t *writable.Type) Order {
 	bytewise := t.AppendSortKey == nil
 	return Order{
 		Compare: t.Compare, Bytewise: bytewise, AppendSortKey: t.AppendSortKey,
-		Exact: bytewise || t == writable.Int || t == writable.Long,
+		Exact: t != writable.Float && t != writable.Double, // all NaNs are equal
 	}
 }
