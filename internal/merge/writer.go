@@ -1,0 +1,96 @@
+package merge
+
+import (
+	"io"
+
+	"gochild/crypto"
+	"gochild/ifile"
+)
+
+// Place is where a segment goes. Several threads fill one file, and a compressed or combined
+// segment's length is known only at its end, so the next one's offset may have to be waited for.
+type Place struct {
+	File io.WriterAt
+	// Offset returns the segment's offset in File, or false if that is unknown and wait is not set.
+	Offset func(wait bool) (offset int64, known bool, err error)
+}
+
+// At is a place whose offset is known.
+func At(file io.WriterAt, offset int64) Place {
+	return Place{File: file, Offset: func(bool) (int64, bool, error) { return offset, true, nil }}
+}
+
+// SegmentWriter writes segments in a Format, one after another, reusing its buffers.
+type SegmentWriter struct {
+	*ifile.Writer
+	sink sink
+}
+
+// NewWriter returns a writer that holds back at most the given bytes while its offset is unknown.
+func (f Format) NewWriter(holdBytes int) *SegmentWriter {
+	w := &SegmentWriter{sink: sink{format: f, holdBytes: holdBytes}}
+	w.Writer = ifile.NewWriter(&w.sink, f.Codec, f.Layout())
+	return w
+}
+
+// Start begins a segment.
+func (w *SegmentWriter) Start(place Place) {
+	w.sink.place, w.sink.dst, w.sink.held = place, nil, w.sink.held[:0]
+	w.Reset(&w.sink)
+}
+
+// Finish ends the segment, and returns where it lies.
+func (w *SegmentWriter) Finish() (ifile.IndexRecord, error) {
+	err := w.Close()
+	if err == nil && w.sink.dst == nil {
+		err = w.sink.open(true)
+	}
+	raw, part := w.Lengths()
+	padding := w.sink.format.Padding()
+	return ifile.IndexRecord{Offset: w.sink.offset, RawLength: raw + padding, PartLength: part + padding}, err
+}
+
+// sink takes a segment's bytes to their place. Encryption depends on the offset, so it comes last.
+type sink struct {
+	format    Format
+	holdBytes int
+	place     Place
+	held      []byte
+	offset    int64
+	dst       io.Writer // nil until the offset is known
+	encrypter crypto.Writer
+}
+
+func (s *sink) Write(b []byte) (int, error) {
+	if s.dst == nil {
+		if err := s.open(len(s.held)+len(b) > s.holdBytes); err != nil {
+			return 0, err
+		}
+	}
+	if s.dst != nil {
+		return s.dst.Write(b)
+	}
+	if s.held == nil {
+		s.held = make([]byte, 0, s.holdBytes)
+	}
+	s.held = append(s.held, b...)
+	return len(b), nil
+}
+
+func (s *sink) open(wait bool) error {
+	offset, known, err := s.place.Offset(wait)
+	if !known || err != nil {
+		return err
+	}
+	s.offset, s.dst = offset, io.NewOffsetWriter(s.place.File, offset)
+	if s.format.SpillKey != nil {
+		if err := s.encrypter.Reset(s.dst, s.format.SpillKey, offset); err != nil {
+			return err
+		}
+		s.dst = &s.encrypter
+	}
+	if len(s.held) > 0 {
+		_, err = s.dst.Write(s.held)
+	}
+	return err
+}
