@@ -19,6 +19,11 @@ type Map struct {
 	Shuffle     *Shuffle
 	Partitioner stage.Partitioner
 	Output      output.Format
+
+	commitDir   string // the job's output folder, if this task writes to it
+	mapperName  string // the property to blame when the mapper's types do not fit
+	inputName   string
+	customTypes bool
 }
 
 // Reduce is the plan of a job's reduce tasks.
@@ -27,6 +32,10 @@ type Reduce struct {
 	Grouping record.Grouping
 	Reducer  stage.Reducer
 	Output   output.Format
+	// OutputTypes are the types that Reducer writes.
+	OutputTypes record.Types
+
+	commitDir string
 }
 
 // Shuffle is what maps and reduces agree on about the records between them.
@@ -34,7 +43,7 @@ type Shuffle struct {
 	Types      record.Types
 	Partitions int
 	Order      order.Order
-	// Combiner is nil if the job has none.
+	// Combiner is nil if the job has none. As in Java, a reduce has only an old-API combiner.
 	Combiner        *stage.Reducer
 	CombineGrouping record.Grouping
 	// Codec is nil if map output is not compressed.

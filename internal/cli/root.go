@@ -1,0 +1,34 @@
+// Package cli is gochild's command line.
+package cli
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+)
+
+// Main runs gochild with the arguments that follow its name, and returns the exit status.
+func Main(args []string) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	return Execute(ctx, rootCommand(), args)
+}
+
+func rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "gochild",
+		Short: "Run Hadoop MapReduce tasks with no JVM",
+		Long: `gochild takes the place of Hadoop's task JVM, and hands the tasks that it cannot run to Java.
+YARN starts it as: gochild JAVA [JVM OPTIONS] org.apache.hadoop.mapred.YarnChild ...
+
+Exit status: 0 done, 1 failed, 2 wrong usage, 3 the job needs the JVM.`,
+		Example: `  gochild run -input books -output counts -mapper "tr -s ' ' '\n'" -reducer 'uniq -c'
+  gochild explain job.xml`,
+		Version: version(),
+	}
+	root.AddCommand()
+	return root
+}

@@ -1,0 +1,7 @@
+package plan
+
+import "gochild/hdfsinput"
+
+func inputRows() []row[hdfsinput.Format] {
+	return []row[hdfsinput.Format]{}
+}

@@ -1,0 +1,5 @@
+package plan
+
+func orderingRows() []row[ordering] {
+	return []row[ordering]{}
+}

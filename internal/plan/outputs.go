@@ -1,0 +1,7 @@
+package plan
+
+import "gochild/internal/output"
+
+func outputRows() []row[output.Format] {
+	return []row[output.Format]{}
+}
