@@ -22,6 +22,7 @@ func TestOracleTellsOutputsApart(t *testing.T) {
 	sums := props{
 		"mapred.mapper.class":              "org.apache.hadoop.mapred.lib.TokenCountMapper",
 		"mapred.combiner.class":            "org.apache.hadoop.mapred.lib.LongSumReducer",
+		"mapreduce.map.combine.minspills":  "100",
 		"mapreduce.job.output.value.class": "org.apache.hadoop.io.LongWritable",
 	}
 	xs, ys := strings.Repeat("k\tx\n", 40000), strings.Repeat("k\ty\n", 40000)

@@ -27,8 +27,8 @@ func ClassPath(ctx context.Context) (string, error) {
 	if path := os.Getenv("GOCHILD_HADOOP_CLASSPATH"); path != "" {
 		return path, nil
 	}
-	dir, err := Output(exec.CommandContext(ctx, filepath.Join(Root(), "scripts", "cluster"), "jars"))
-	return filepath.Join(strings.TrimSpace(string(dir)), "*"), err
+	out, err := Output(exec.CommandContext(ctx, filepath.Join(Root(), "scripts", "cluster"), "jars"))
+	return fmt.Sprintf("%[1]s/lib/*:%[1]s/tools/*", bytes.TrimSpace(out)), err
 }
 
 // Build compiles a main package, such as cmd/gochild, into dir and returns the binary.
