@@ -15,6 +15,8 @@ public final class Loopback implements ClassFileTransformer {
   private static final String BIND =
       "(Ljava/net/ProtocolFamily;Ljava/io/FileDescriptor;Ljava/net/InetAddress;I)V";
   private static final int ADDRESS_ARGUMENT = 2;
+  private static final int ASM_LEVEL =
+      (System.getProperty("java.version").startsWith("1.") ? 5 : 8) << 16;
 
   private boolean patched;
 
@@ -36,7 +38,7 @@ public final class Loopback implements ClassFileTransformer {
       return null;
     }
     ClassWriter out = new ClassWriter(0);
-    new ClassReader(code).accept(new ClassVisitor(Opcodes.ASM5, out) {
+    new ClassReader(code).accept(new ClassVisitor(ASM_LEVEL, out) {
       @Override
       public MethodVisitor visitMethod(
           int access, String method, String type, String signature, String[] thrown) {
