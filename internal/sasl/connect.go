@@ -1,0 +1,160 @@
+// Package sasl authenticates a Hadoop IPC connection, with a token or a Kerberos ticket, and protects what follows.
+//
+// The client sends Preamble and NEGOTIATE. The server lists its methods, the client picks one with INITIATE, and
+// CHALLENGE and RESPONSE alternate until SUCCESS. Each of these is a frame:
+//
+//	int32 length | delimited RPC header with call id -33 | delimited RpcSaslProto
+//
+// Under integrity or privacy, all later bytes travel as the tokens of WRAP frames.
+package sasl
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+
+	"gochild/internal/protomsg"
+)
+
+// Preamble opens a connection: the magic, IPC version 9, the default service class and the SASL protocol.
+const Preamble = "hrpc\x09\x00\xdf"
+
+const (
+	callID = -33
+	// maxFrame is the default of ipc.maximum.response.length.
+	maxFrame = 128 << 20
+)
+
+// RpcSaslProto's states and fields.
+const (
+	stateSuccess = iota
+	stateNegotiate
+	stateInitiate
+	stateChallenge
+	stateResponse
+	stateWrap
+
+	fieldState = 2
+	fieldToken = 3
+	fieldAuths = 4
+)
+
+// ErrRefused marks a failure of the negotiation itself, which another try would repeat.
+var ErrRefused = errors.New("authentication failed")
+
+// RemoteError is an exception that the server sent.
+type RemoteError struct{ Class, Message string }
+
+func (e *RemoteError) Error() string { return e.Class + ": " + e.Message }
+
+// offer is one of the server's methods, an RpcSaslProto.SaslAuth.
+type offer struct {
+	method, mechanism, protocol, serverID string
+	challenge                             []byte
+}
+
+// mechanism is the client's side of one SASL method.
+type mechanism interface {
+	method() string
+	start(offer) ([]byte, error)
+	respond(challenge []byte) ([]byte, error)
+	// finish checks that the server has proved itself. The layer is nil under Authentication.
+	finish(last []byte) (layer, error)
+}
+
+func negotiate(conn net.Conn, m mechanism) (net.Conn, error) {
+	refused := func(err error) (net.Conn, error) { return nil, fmt.Errorf("%w: %w", ErrRefused, err) }
+	request := appendFrame([]byte(Preamble), protomsg.Builder{}.Uint(fieldState, stateNegotiate))
+	for started := false; ; started = true {
+		if _, err := conn.Write(request); err != nil {
+			return nil, err
+		}
+		reply, err := readFrame(conn)
+		if err != nil {
+			return nil, err
+		}
+		var next protomsg.Builder
+		switch state := reply.Uint(fieldState); {
+		case state == stateNegotiate && !started:
+			if next, err = initiate(m, reply); err != nil {
+				return refused(err)
+			}
+		case state == stateChallenge && started:
+			response, err := m.respond(reply.Bytes(fieldToken))
+			if err != nil {
+				return refused(err)
+			}
+			next = next.Uint(fieldState, stateResponse).Bytes(fieldToken, response)
+		case state == stateSuccess && started:
+			protection, err := m.finish(reply.Bytes(fieldToken))
+			if err != nil {
+				return refused(err)
+			}
+			if protection == nil {
+				return conn, nil
+			}
+			return &wrappedConn{Conn: conn, layer: protection}, nil
+		case state == stateSuccess:
+			return refused(errors.New("the server has security switched off"))
+		default:
+			return refused(fmt.Errorf("the server sent the unexpected SASL state %d", state))
+		}
+		request = appendFrame(nil, next)
+	}
+}
+
+func initiate(m mechanism, reply protomsg.Message) (protomsg.Builder, error) {
+	auths, err := reply.Repeated(fieldAuths)
+	if err != nil {
+		return nil, err
+	}
+	var methods []string
+	for _, auth := range auths {
+		o := offer{auth.Text(1), auth.Text(2), auth.Text(3), auth.Text(4), auth.Bytes(5)}
+		if methods = append(methods, o.method); o.method != m.method() {
+			continue
+		}
+		response, err := m.start(o)
+		// The server accepts only an exact copy of its offer, less the challenge.
+		chosen := protomsg.Builder{}.Bytes(1, auth.Bytes(1)).Bytes(2, auth.Bytes(2)).Bytes(3, auth.Bytes(3)).Bytes(4, auth.Bytes(4))
+		return protomsg.Builder{}.Uint(fieldState, stateInitiate).Bytes(fieldToken, response).Bytes(fieldAuths, chosen), err
+	}
+	return nil, fmt.Errorf("the server accepts %v, not %s", methods, m.method())
+}
+
+func appendFrame(dst []byte, message protomsg.Builder) []byte {
+	const protobufKind, finalPacket, noRetryCount = 2, 0, -1
+	header := protomsg.Builder{}.Uint(1, protobufKind).Uint(2, finalPacket).Signed(3, callID).Bytes(4, nil).Signed(5, noRetryCount)
+	body := message.AppendDelimited(header.AppendDelimited(nil))
+	return append(binary.BigEndian.AppendUint32(dst, uint32(len(body))), body...)
+}
+
+func readFrame(r io.Reader) (protomsg.Message, error) {
+	var length uint32
+	if err := binary.Read(r, binary.BigEndian, &length); err != nil {
+		return nil, err
+	}
+	if length > maxFrame {
+		return nil, fmt.Errorf("the server sent a frame of %d bytes: it does not speak Hadoop IPC", length)
+	}
+	var frame bytes.Buffer // grows with what arrives, not with what the length claims
+	if _, err := io.CopyN(&frame, r, int64(length)); errors.Is(err, io.EOF) {
+		return nil, io.ErrUnexpectedEOF
+	} else if err != nil {
+		return nil, err
+	}
+	header, rest, err := protomsg.ParseDelimited(frame.Bytes())
+	switch {
+	case err != nil:
+		return nil, err
+	case header.Uint(2) != 0:
+		return nil, &RemoteError{Class: header.Text(4), Message: header.Text(5)}
+	case int32(header.Uint(1)) != callID:
+		return nil, errors.New("the server sent a frame that SASL does not protect")
+	}
+	message, _, err := protomsg.ParseDelimited(rest)
+	return message, err
+}
