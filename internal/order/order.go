@@ -1,7 +1,12 @@
 // Package order holds the sort orders of keys.
 package order
 
-import "gochild/internal/writable"
+import (
+	"encoding/binary"
+	"math"
+
+	"gochild/internal/writable"
+)
 
 // Order is a total preorder on bare keys. Its functions are safe for concurrent use.
 // Compare is the reference; the other fields allow shortcuts that must agree with it.
@@ -13,6 +18,9 @@ type Order struct {
 	AppendSortKey func(dst, key []byte) []byte
 	// Exact says that only identical keys compare equal.
 	Exact bool
+	// Same, if not nil, says whether Java's comparator gives 0. It is set where that comparator
+	// contradicts itself, so that no order can agree with it. Reducers group by it.
+	Same func(a, b []byte) bool
 }
 
 // Natural is the order of a class's own comparator.
@@ -21,5 +29,16 @@ func Natural(t *writable.Type) Order {
 	return Order{
 		Compare: t.Compare, Bytewise: bytewise, AppendSortKey: t.AppendSortKey,
 		Exact: t != writable.Float && t != writable.Double, // all NaNs are equal
+	}
+}
+
+// DecreasingLongs is LongWritable.DecreasingComparator.
+func DecreasingLongs() Order {
+	return Order{
+		Exact:   true,
+		Compare: func(a, b []byte) int { return writable.Long.Compare(b, a) },
+		AppendSortKey: func(dst, key []byte) []byte {
+			return binary.BigEndian.AppendUint64(dst, uint64(writable.LongOf(key)^math.MaxInt64))
+		},
 	}
 }

@@ -11,6 +11,8 @@ import (
 	"gochild/internal/writable"
 )
 
+const illegal = -1
+
 // Hash is HashPartitioner.
 func Hash(key *writable.Type, partitions int) stage.Partitioner {
 	m := newModulus(partitions)
