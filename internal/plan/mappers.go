@@ -11,5 +11,19 @@ func mapperRows() []row[stage.Mapper] {
 		{mapreduce + "Mapper", newAPI, "", always(stock.IdentityMapper())},
 		{mapred + "lib.InverseMapper", oldAPI, "", always(stock.InverseMapper())},
 		{mapreduce + "lib.map.InverseMapper", newAPI, "", always(stock.InverseMapper())},
+		{mapred + "lib.RegexMapper", oldAPI, regexNote, fromConf(stock.RegexMapper)},
+		{mapreduce + "lib.map.RegexMapper", newAPI, regexNote, fromConf(stock.RegexMapper)},
+		{mapred + "lib.FieldSelectionMapReduce", oldAPI, fieldSelectionNote, fieldMapper},
+		{mapreduce + "lib.fieldsel.FieldSelectionMapper", newAPI, fieldSelectionNote, fieldMapper},
 	}
+}
+
+const (
+	regexNote          = "Only patterns that mean the same in Java and Go."
+	fieldSelectionNote = "The separator must be plain text, not a pattern."
+)
+
+func fieldMapper(u use) (stage.Mapper, error) {
+	textInput := inputSlots.in(u.api)
+	return stock.FieldMapper(u.conf, u.conf.Trimmed(textInput.property, textInput.class) == textInput.class)
 }
