@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"strings"
 
 	"github.com/beevik/etree"
@@ -22,16 +21,9 @@ const (
 )
 
 // readDocument returns a file's root element, and takes the file's size from budget.
-func readDocument(path string, budget *int64) (*etree.Element, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
+func readDocument(file io.Reader, sizeHint int64, budget *int64) (*etree.Element, error) {
 	var data bytes.Buffer
-	if info, err := file.Stat(); err == nil {
-		data.Grow(int(min(info.Size(), *budget)) + bytes.MinRead)
-	}
+	data.Grow(int(min(sizeHint, *budget)) + bytes.MinRead)
 	n, err := data.ReadFrom(io.LimitReader(file, *budget+1))
 	if err != nil {
 		return nil, err

@@ -3,6 +3,7 @@ package jobconf
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"net/url"
 	"os"
@@ -24,7 +25,7 @@ func Load(paths ...string) (*Conf, error) { return LoadSite(nil, paths...) }
 // LoadSite is Load with the site files between the defaults and paths. As on a class path, each
 // site file comes from the first of dirs that has it, and includes are looked for there first.
 func LoadSite(dirs []string, paths ...string) (*Conf, error) {
-	l := loader{conf: empty(), classPath: dirs, final: map[string]bool{}, budget: maxBytes}
+	l := newLoader(dirs)
 	var sites []string
 	for _, name := range []string{"core-site.xml", "mapred-site.xml", "yarn-site.xml", "hdfs-site.xml"} {
 		if path, ok := l.onClassPath(name); ok {
@@ -39,6 +40,20 @@ func LoadSite(dirs []string, paths ...string) (*Conf, error) {
 	}
 	l.conf.addDefaults(l.complete)
 	return l.conf, nil
+}
+
+// Read is Load for one document that is not a local file. Errors call it name.
+func Read(name string, r io.Reader) (*Conf, error) {
+	l := newLoader(nil)
+	if err := l.read(name, r, 0, 0); err != nil {
+		return nil, err
+	}
+	l.conf.addDefaults(l.complete)
+	return l.conf, nil
+}
+
+func newLoader(classPath []string) *loader {
+	return &loader{conf: empty(), classPath: classPath, final: map[string]bool{}, budget: maxBytes}
 }
 
 type loader struct {
@@ -64,7 +79,20 @@ func (l *loader) onClassPath(name string) (string, bool) {
 }
 
 func (l *loader) load(path string, depth int) error {
-	root, err := readDocument(path, &l.budget)
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return err
+	}
+	return l.read(path, file, info.Size(), depth)
+}
+
+func (l *loader) read(path string, r io.Reader, sizeHint int64, depth int) error {
+	root, err := readDocument(r, sizeHint, &l.budget)
 	if err == nil {
 		err = l.walk(root, depth)
 	}

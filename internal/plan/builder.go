@@ -4,8 +4,10 @@ import (
 	"fmt"
 	"math"
 
+	"gochild/internal/commit"
 	"gochild/internal/output"
 	"gochild/internal/record"
+	"gochild/internal/sasl"
 	"gochild/jobconf"
 )
 
@@ -40,7 +42,16 @@ func (b *builder) intWithin(property string, def, least, most int) int {
 
 // finish runs the checks that need all parts to be chosen.
 func (b *builder) finish() error {
+	b.ok(sasl.Check(b.conf))
+	b.checkCommitter()
+	b.checkLimits()
+	b.checkJars()
 	return b.err()
+}
+
+// checkCommitter serves maps too: Java sets up and commits every task, and a command may write side files.
+func (b *builder) checkCommitter() {
+	b.ok(blame(outputDirName, commit.Check(b.conf, b.api == newAPI)))
 }
 
 // outputFormat returns the job's output format, and the folder that it writes to, if any.

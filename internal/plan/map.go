@@ -36,6 +36,7 @@ func ForMap(conf *jobconf.Conf, options Options) (*Map, error) {
 	if err := b.finish(); err != nil {
 		return nil, err
 	}
+	m.examples = b.examples()
 	return m, nil
 }
 

@@ -24,6 +24,7 @@ type Map struct {
 	mapperName  string // the property to blame when the mapper's types do not fit
 	inputName   string
 	customTypes bool
+	examples    []slot
 }
 
 // Reduce is the plan of a job's reduce tasks.
@@ -36,6 +37,7 @@ type Reduce struct {
 	OutputTypes record.Types
 
 	commitDir string
+	examples  []slot
 }
 
 // Shuffle is what maps and reduces agree on about the records between them.

@@ -32,6 +32,7 @@ func ForReduce(conf *jobconf.Conf, options Options) (*Reduce, error) {
 	if err := b.finish(); err != nil {
 		return nil, err
 	}
+	r.examples = b.examples()
 	return r, nil
 }
 

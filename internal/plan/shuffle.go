@@ -20,7 +20,7 @@ func (b *builder) shuffle() *Shuffle {
 		Types:      b.types,
 		Partitions: b.partitions,
 		Order:      b.sortOrdering().Order,
-		Encrypted:  b.conf.Bool("mapreduce.job.encrypted-intermediate-data", false),
+		Encrypted:  b.conf.Bool(encryptedName, false),
 		// Merger.MergeQueue never ends with a factor below 2.
 		SortFactor:       b.intWithin("mapreduce.task.io.sort.factor", 10, 2, math.MaxInt32),
 		CombineMinSpills: b.conf.Int("mapreduce.map.combine.minspills", 3),

@@ -40,5 +40,6 @@ const (
 	newMapperAPI  = "mapred.mapper.new-api"
 	newReducerAPI = "mapred.reducer.new-api"
 	reducesName   = "mapreduce.job.reduces"
+	encryptedName = "mapreduce.job.encrypted-intermediate-data"
 	outputDirName = "mapreduce.output.fileoutputformat.outputdir"
 )
