@@ -29,6 +29,9 @@ Exit status: 0 done, 1 failed, 2 wrong usage, 3 the job needs the JVM.`,
   gochild explain job.xml`,
 		Version: version(),
 	}
-	root.AddCommand()
+	root.AddCommand(
+		explainCommand(),
+		installCommand(),
+	)
 	return root
 }
