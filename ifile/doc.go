@@ -36,8 +36,10 @@ const (
 	checksumSize = 4
 	endMarker    = "\xff\xff"
 
+	// EndSize is the length of the end marker.
+	EndSize = 2
 	// EmptySize is the length of an uncompressed segment, less its records.
-	EmptySize = len(endMarker) + checksumSize
+	EmptySize = EndSize + checksumSize
 )
 
 func corrupt(format string, args ...any) error {

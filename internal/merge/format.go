@@ -118,7 +118,7 @@ type segmentRun struct {
 func (s *segmentRun) Next() (*Record, error) {
 	frame, keyStart, valueStart, err := s.reader.NextFrame()
 	if err != nil {
-		if err == io.EOF { //nolint:errorlint // the reader's own end, never wrapped
+		if record.IsEnd(err) {
 			return nil, nil
 		}
 		return nil, s.explain(err)
@@ -136,7 +136,7 @@ func (s *segmentRun) Next() (*Record, error) {
 // malformed tells damage, which the checksum shows, from records of another class.
 func (s *segmentRun) malformed(offset int64) error {
 	for {
-		if _, _, err := s.reader.Next(); errors.Is(err, io.EOF) {
+		if _, _, err := s.reader.Next(); record.IsEnd(err) {
 			return fmt.Errorf("%w: the record at offset %d is not a %s and a %s",
 				ifile.ErrCorrupt, offset, s.format.Types.Key.Class, s.format.Types.Value.Class)
 		} else if err != nil {

@@ -1,10 +1,5 @@
 package record
 
-import (
-	"errors"
-	"io"
-)
-
 // Groups presents sorted records to a reducer, a group of like keys at a time.
 //
 //	for groups.NextGroup() {
@@ -98,7 +93,7 @@ func (g *Groups) advance() bool {
 	var err error
 	if g.read, g.value, err = g.in.Next(); err != nil {
 		g.state = ended
-		if !errors.Is(err, io.EOF) {
+		if !IsEnd(err) {
 			g.err = err
 		}
 	}

@@ -2,7 +2,11 @@
 // Keys and values are in the bare form that package writable describes.
 package record
 
-import "gochild/internal/writable"
+import (
+	"io"
+
+	"gochild/internal/writable"
+)
 
 // Types are the classes of a stream's keys and values.
 type Types struct{ Key, Value *writable.Type }
@@ -12,6 +16,10 @@ type Types struct{ Key, Value *writable.Type }
 type Reader interface {
 	Next() (key, value []byte, err error)
 }
+
+// IsEnd reports whether a Reader's error is its regular end. An error that merely wraps io.EOF,
+// such as that of a cut connection, is not.
+func IsEnd(err error) bool { return err == io.EOF } //nolint:errorlint // see above
 
 // Writer takes records. It is done with the bytes when Write returns.
 // One goroutine at a time may use it.
@@ -23,3 +31,22 @@ type Writer interface {
 type WriterFunc func(key, value []byte) error
 
 func (f WriterFunc) Write(key, value []byte) error { return f(key, value) }
+
+// KeysWriter is a Writer that can take many keys with one value in a single call.
+type KeysWriter interface {
+	WriteKeys(buf []byte, edges []uint32, value []byte) error
+}
+
+// WriteKeys writes a record for each key in buf, all with the same value.
+// edges holds the start and the end of each key in turn.
+func WriteKeys(w Writer, buf []byte, edges []uint32, value []byte) error {
+	if batched, ok := w.(KeysWriter); ok {
+		return batched.WriteKeys(buf, edges, value)
+	}
+	for ; len(edges) > 0; edges = edges[2:] {
+		if err := w.Write(buf[edges[0]:edges[1]], value); err != nil {
+			return err
+		}
+	}
+	return nil
+}

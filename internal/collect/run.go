@@ -1,0 +1,84 @@
+package collect
+
+import (
+	"gochild/ifile"
+	"gochild/internal/merge"
+	"gochild/internal/stage"
+)
+
+// sortRuns sorts buffered records, in as many runs as the sorters' memory demands.
+// places must have one element for each record.
+func (c *Collector) sortRuns(extents []extent, places []uint32) ([]merge.Input, error) {
+	var batches [][]extent
+	var runs []merge.Input
+	var sorted [][]uint32
+	for len(extents) > 0 {
+		batch := extents[:c.batchLength(extents)]
+		records := countRecords(batch)
+		batches, sorted = append(batches, batch), append(sorted, places[:records])
+		runs = append(runs, merge.Input{Run: &memoryRun{arena: c.arena, layout: c.layout, places: places[:records]}})
+		extents, places = extents[len(batch):], places[records:]
+	}
+	return runs, stage.Parallel(len(batches), func(error) {}, func(i int) error {
+		s := <-c.sorters
+		defer func() { c.sorters <- s }()
+		if err := c.task.Worked(); err != nil {
+			return err
+		}
+		s.sort(batches[i], sorted[i])
+		return nil
+	})
+}
+
+// batchLength is how many of the extents one sorter can take.
+func (c *Collector) batchLength(extents []extent) int {
+	scratch := 0
+	for i, e := range extents {
+		if scratch += sortingRecordSize * int(e.records); c.shuffle.Order.AppendSortKey != nil {
+			scratch += e.size()
+		}
+		if i > 0 && scratch > sortScratchBytes/cap(c.sorters) {
+			return i
+		}
+	}
+	return len(extents)
+}
+
+// memoryRun yields sorted records from the arena.
+type memoryRun struct {
+	arena   []byte
+	layout  ifile.Layout
+	places  []uint32
+	next    int
+	current merge.Record
+	fetched byte // keeps the compiler from dropping the loads that warm the cache
+}
+
+func (r *memoryRun) Next() (*merge.Record, error) {
+	const ahead = 32
+	if r.next == len(r.places) {
+		return nil, nil
+	}
+	if r.next%ahead == 0 {
+		r.fetch(r.places[r.next:min(r.next+ahead, len(r.places))])
+	}
+	frame, count := cutRepeat(r.arena[r.places[r.next]:])
+	r.next++
+	keyStart, keyEnd, end := r.layout.Bounds(frame)
+	value := frame[keyEnd:end]
+	c := &r.current
+	c.Frame, c.Key, c.Value, c.Count = frame[:end], frame[keyStart:keyEnd], value[r.layout.Value.Skip(value):], count
+	return c, nil
+}
+
+// fetch has the processor load the next records side by side, not one after another.
+func (r *memoryRun) fetch(places []uint32) {
+	const cacheLine = 64
+	arena, last, sum := r.arena, len(r.arena)-1, byte(0)
+	reach := min(len(r.current.Frame), 2*cacheLine) // records tend to be alike
+	for _, place := range places {
+		at := int(place)
+		sum += arena[at] + arena[min(at+reach/2, last)] + arena[min(at+reach, last)]
+	}
+	r.fetched = sum
+}

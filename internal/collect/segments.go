@@ -1,0 +1,162 @@
+package collect
+
+import (
+	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
+
+	"gochild/ifile"
+	"gochild/internal/counters"
+	"gochild/internal/disk"
+	"gochild/internal/merge"
+	"gochild/internal/record"
+	"gochild/internal/stage"
+)
+
+// worker is what one thread needs to write segments.
+type worker struct {
+	holdBytes int
+	writer    *merge.SegmentWriter
+	places    []uint32
+}
+
+// reserve returns room for the places of n records, valid until the next call.
+func (w *worker) reserve(n int) []uint32 {
+	if cap(w.places) < n {
+		w.places = make([]uint32, n+n/8)
+	}
+	return w.places[:n]
+}
+
+const unknownLength = -1
+
+// storedLength is the length of a segment with so many bytes of frames, if that can be foreseen.
+func (c *Collector) storedLength(frameBytes int64) int64 {
+	if c.shuffle.Codec != nil || c.shuffle.Combiner != nil {
+		return unknownLength
+	}
+	return c.merger.Format.Padding() + frameBytes + ifile.EmptySize
+}
+
+// writeSegments fills file with one segment for each of the lengths, in order. The workers call
+// write for several at once.
+func (c *Collector) writeSegments(
+	file disk.File, workers []*worker, lengths []int64, write func(w *worker, i int) error,
+) ([]ifile.IndexRecord, error) {
+	if c.shuffle.Combiner != nil && !c.shuffle.Combiner.Concurrent {
+		workers = workers[:1]
+	}
+	index, offsets := make([]ifile.IndexRecord, len(lengths)), newOffsets(lengths)
+	if total, known, _ := offsets.of(len(lengths), false); known && total > 1<<20 {
+		disk.Reserve(file, 0, total)
+	}
+	writeOne := func(w *worker, i int) (err error) {
+		if w.writer == nil {
+			w.writer = c.merger.Format.NewWriter(w.holdBytes)
+		}
+		w.writer.Start(merge.Place{File: file, Offset: func(wait bool) (int64, bool, error) { return offsets.of(i, wait) }})
+		if err := write(w, i); err != nil {
+			return err
+		}
+		if index[i], err = w.writer.Finish(); err != nil {
+			return err
+		}
+		c.task.Counters.Add(counters.SpilledRecords, w.writer.Records())
+		return offsets.settle(i, index[i].PartLength)
+	}
+	var next atomic.Int64
+	return index, stage.Parallel(min(len(workers), len(lengths)), offsets.fail, func(thread int) error {
+		for i := int(next.Add(1)) - 1; i < len(lengths); i = int(next.Add(1)) - 1 {
+			if err := writeOne(workers[thread], i); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// offsets works out where each segment starts, as the lengths of those before it become known.
+type offsets struct {
+	mu      sync.Mutex
+	changed sync.Cond
+	lengths []int64
+	starts  []int64
+	err     error
+}
+
+func newOffsets(lengths []int64) *offsets {
+	o := &offsets{lengths: lengths, starts: make([]int64, 1, len(lengths)+1)}
+	o.changed.L = &o.mu
+	o.extend()
+	return o
+}
+
+func (o *offsets) extend() {
+	for i := len(o.starts) - 1; i < len(o.lengths) && o.lengths[i] != unknownLength; i++ {
+		o.starts = append(o.starts, o.starts[i]+o.lengths[i])
+	}
+}
+
+func (o *offsets) of(i int, wait bool) (offset int64, known bool, err error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	for wait && o.err == nil && i >= len(o.starts) {
+		o.changed.Wait()
+	}
+	if o.err != nil || i >= len(o.starts) {
+		return 0, false, o.err
+	}
+	return o.starts[i], true, nil
+}
+
+func (o *offsets) settle(i int, length int64) error {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if foreseen := o.lengths[i]; foreseen != unknownLength && foreseen != length {
+		return fmt.Errorf("segment %d has %d bytes where %d were collected", i, length, foreseen)
+	}
+	o.lengths[i] = length
+	o.extend()
+	o.changed.Broadcast()
+	return nil
+}
+
+// fail stops the other workers.
+func (o *offsets) fail(err error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.err = err
+	o.changed.Broadcast()
+}
+
+// pour merges the inputs into w, through the combiner if combine is set.
+func (c *Collector) pour(inputs []merge.Input, combine bool, w *ifile.Writer) error {
+	if combine {
+		return c.combineRuns(inputs, w)
+	}
+	return c.merged(inputs, func(stream *merge.Stream) error { return stream.CopyTo(w) })
+}
+
+func (c *Collector) combineRuns(inputs []merge.Input, out record.Writer) error {
+	return c.merged(inputs, func(stream *merge.Stream) error { return Combine(c.task, c.shuffle, stream, out) })
+}
+
+// merged gives the merged inputs to use, unless there are none.
+func (c *Collector) merged(inputs []merge.Input, use func(*merge.Stream) error) error {
+	if len(inputs) == 0 {
+		return nil
+	}
+	stream, err := c.merger.OpenInputs(inputs)
+	if err != nil {
+		return err
+	}
+	return errors.Join(use(stream), stream.Close())
+}
+
+func countRecords(extents []extent) (n int) {
+	for _, e := range extents {
+		n += int(e.records)
+	}
+	return n
+}

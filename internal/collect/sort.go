@@ -1,0 +1,166 @@
+package collect
+
+import (
+	"cmp"
+	"encoding/binary"
+	"math/bits"
+	"slices"
+
+	"gochild/ifile"
+	"gochild/internal/merge"
+	"gochild/internal/order"
+)
+
+// A sort entry is one number: 5 bytes of the key, how many are left there (6 for more than 5),
+// and the record's number, which makes the sort stable.
+const (
+	numberBits = 21
+	numberMask = 1<<numberBits - 1
+	chunkBytes = 5
+	continues  = chunkBytes + 1
+
+	// sortedRecordSize is what a sorted record costs beside its bytes: its place in the arena.
+	sortedRecordSize = 4
+	// sortingRecordSize is what it costs in a sorter.
+	sortingRecordSize = 24
+)
+
+// sorter sorts a batch of buffered records, and keeps its scratch memory for the next.
+type sorter struct {
+	arena  []byte
+	layout ifile.Layout
+	order  order.Order
+
+	keyBytes []byte // the arena, or sortKeys
+	keys     []span // by number
+	sortKeys []byte
+	entries  []uint64
+	spare    []uint64
+	counts   []uint32
+}
+
+// sort writes the places of the extents' records to sorted, in the order of their keys.
+func (s *sorter) sort(extents []extent, sorted []uint32) {
+	n := len(sorted)
+	if cap(s.entries) < n {
+		room := n + n/8
+		s.keys, s.entries, s.spare = make([]span, room), make([]uint64, room), make([]uint64, room)
+	}
+	s.keys, s.entries, s.spare = s.keys[:n], s.entries[:n], s.spare[:n]
+	s.scan(extents, sorted)
+	if s.order.Bytewise || s.order.AppendSortKey != nil {
+		s.sortLoaded(s.entries, 0)
+	} else {
+		s.sortByComparator()
+	}
+	for i, entry := range s.entries {
+		s.spare[i] = uint64(sorted[entry&numberMask])
+	}
+	for i, place := range s.spare {
+		sorted[i] = uint32(place)
+	}
+}
+
+// scan numbers the records, and notes the place, the key and the first entry of each.
+func (s *sorter) scan(extents []extent, places []uint32) {
+	arena, encode, number := s.arena, s.order.AppendSortKey, 0
+	if s.order.Bytewise {
+		encode = nil
+	}
+	if encode != nil {
+		size := 0
+		for _, e := range extents {
+			size += e.size()
+		}
+		s.sortKeys = slices.Grow(s.sortKeys[:0], min(size+size/8, sortScratchBytes))
+	}
+	for _, e := range extents {
+		for at := int(e.start); at < int(e.filled); number++ {
+			places[number] = uint32(at)
+			if arena[at] == repeatMark {
+				at += repeatSize
+			}
+			keyStart, keyEnd, end := s.layout.Bounds(arena[at:])
+			key, where := arena[at+keyStart:at+keyEnd], span{uint32(at + keyStart), uint32(at + keyEnd)}
+			if encode != nil {
+				where.start = uint32(len(s.sortKeys))
+				s.sortKeys = encode(s.sortKeys, key)
+				key, where.end = s.sortKeys[where.start:], uint32(len(s.sortKeys))
+			}
+			s.keys[number], s.entries[number] = where, entry(key, uint64(number))
+			at += end
+		}
+	}
+	if s.keyBytes = arena; encode != nil {
+		s.keyBytes = s.sortKeys
+	}
+}
+
+func entry(key []byte, number uint64) uint64 {
+	const chunkMask = 1<<64 - 1<<(64-8*chunkBytes)
+	if len(key) >= 8 {
+		return binary.BigEndian.Uint64(key)&chunkMask | continues<<numberBits | number
+	}
+	return merge.Prefix(key)&chunkMask | uint64(min(len(key), continues))<<numberBits | number
+}
+
+// key returns an entry's key from depth on.
+func (s *sorter) key(entry uint64, depth int) []byte {
+	key := s.keys[entry&numberMask]
+	return s.keyBytes[int(key.start)+depth : key.end]
+}
+
+// sortByComparator is the reference, and serves the orders that have no sort key.
+func (s *sorter) sortByComparator() {
+	slices.SortFunc(s.entries, func(a, b uint64) int {
+		return cmp.Or(s.order.Compare(s.key(a, 0), s.key(b, 0)), cmp.Compare(a&numberMask, b&numberMask))
+	})
+}
+
+// sortLoaded sorts entries that hold their keys' bytes from depth, which agree before that.
+func (s *sorter) sortLoaded(entries []uint64, depth int) {
+	if len(entries) > smallRange {
+		if s.counts == nil {
+			s.counts = make([]uint32, radixCounts)
+		}
+		spread(entries, s.spare, s.counts)
+	}
+	insertionSort(entries)
+	for start := 0; start+1 < len(entries); {
+		chunk, end := entries[start]>>numberBits, start+1
+		for end < len(entries) && entries[end]>>numberBits == chunk {
+			end++
+		}
+		if end-start > 1 && chunk&7 == continues {
+			s.sortTied(entries[start:end], depth+chunkBytes)
+		}
+		start = end
+	}
+}
+
+// sortTied sorts entries whose keys agree up to depth.
+func (s *sorter) sortTied(entries []uint64, depth int) {
+	// A window at a time, so that keys which part ways late in the list are not read again and again.
+	const window = 64
+	for shared := window; shared == window; depth += shared {
+		first := s.key(entries[0], depth)
+		shared = min(len(first), window)
+		for i := 1; i < len(entries) && shared > 0; i++ {
+			shared = sharedLength(first[:shared], s.key(entries[i], depth))
+		}
+	}
+	for i, old := range entries {
+		entries[i] = entry(s.key(old, depth), old&numberMask)
+	}
+	s.sortLoaded(entries, depth)
+}
+
+func sharedLength(a, b []byte) int {
+	n, most := 0, min(len(a), len(b))
+	for ; n+8 <= most; n += 8 {
+		if diff := binary.LittleEndian.Uint64(a[n:]) ^ binary.LittleEndian.Uint64(b[n:]); diff != 0 {
+			return n + bits.TrailingZeros64(diff)/8
+		}
+	}
+	return min(most, n+bits.LeadingZeros64(merge.Prefix(a[n:])^merge.Prefix(b[n:]))/8)
+}
