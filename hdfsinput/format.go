@@ -23,7 +23,7 @@ type Split struct {
 
 // Format is an InputFormat with a job's settings.
 type Format interface {
-	// Splits divides the job's input paths as getSplits does.
+	// Splits divides the job's input paths as getSplits does, and orders them as the job's maps are.
 	Splits(conf *jobconf.Conf, files *fsys.Files) ([]Split, error)
 	// Types returns the types of all splits, or false if each file's header states them.
 	Types() (record.Types, bool)
