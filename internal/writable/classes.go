@@ -83,7 +83,7 @@ var (
 
 // All returns every class.
 func All() []*Type {
-	return []*Type{Text, Bytes, Null, Boolean, Byte, Short, Int, Long, VInt, VarLong, Float, Double}
+	return []*Type{Text, Bytes, Null, Boolean, Byte, Short, Int, Long, VInt, VarLong, Float, Double, TypedBytes}
 }
 
 // ByClass returns the type with the given Java name.

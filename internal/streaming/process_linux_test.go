@@ -1,0 +1,120 @@
+package streaming
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+)
+
+// sleepers starts a background process and a stubborn foreground one, and lists their ids.
+const sleepers = `trap '' TERM; sleep 1000 & echo $! $$ >new; mv new pids; sleep 1000`
+
+func awaitPids(t *testing.T, dir string) (pids []string) {
+	t.Helper()
+	eventually(t, "the command's start", func() bool {
+		listed, _ := os.ReadFile(filepath.Join(dir, "pids"))
+		pids = strings.Fields(string(listed))
+		return len(pids) > 0
+	})
+	return pids
+}
+
+// statFields are those of /proc/PID/stat, from the state on.
+func statFields(pid string) []string {
+	stat, _ := os.ReadFile("/proc/" + pid + "/stat")
+	_, fields, _ := strings.Cut(string(stat), ") ")
+	return strings.Fields(fields)
+}
+
+func awaitDeath(t *testing.T, pids []string) {
+	t.Helper()
+	for _, pid := range pids {
+		eventually(t, "the end of process "+pid, func() bool {
+			fields := statFields(pid)
+			return len(fields) == 0 || fields[0] == "Z"
+		})
+	}
+}
+
+func TestBackgroundProcessesNeitherHangTheTaskNorOutliveIt(t *testing.T) {
+	for _, background := range []string{
+		"sleep 1000", "sleep 1000 >/dev/null 2>&1", "while sleep 0.01; do echo reporter:status:alive >&2; done",
+		"yes reporter:status:alive >&2",
+	} {
+		t.Run(background, func(t *testing.T) {
+			t.Parallel()
+			r := scriptTrial(t, background+" & echo $! >pids; cat")
+			c, err := newCommand(r.Conf, "mapper", mapCommand, "map")
+			same(t, err, nil)
+			c.patience = 50 * time.Millisecond
+			in, out := kibibytes(2000), pairs{}
+			same(t, c.runMapper(r.Task, textTypes, &in, &out), nil)
+			same(t, len(out), 2000)
+			awaitDeath(t, awaitPids(t, r.WorkDir))
+		})
+	}
+}
+
+func TestSilentCommandIsNotWorkAndEndsWithTheTask(t *testing.T) {
+	for _, commandLine := range []string{"sh script", "timeout 1000 sh script"} {
+		r := newTrial(t, commandLine)
+		r.ship("script", sleepers)
+		done := make(chan error)
+		go func() { done <- r.mapTo(new(pairs), new(pairs)) }()
+		pids := awaitPids(t, r.WorkDir)
+		const session = 3
+		same(t, statFields(pids[0])[session], statFields("self")[session])
+		time.Sleep(2 * pollPeriod)
+		same(t, r.TakeWorked(), false)
+		r.cancel(context.DeadlineExceeded)
+		same(t, errors.Is(<-done, context.DeadlineExceeded), true)
+		awaitDeath(t, pids)
+	}
+}
+
+func TestEachPipeIsWork(t *testing.T) {
+	for script, in := range map[string]pairs{"true": kibibytes(1), "echo": nil, "echo >&2": nil} {
+		r := scriptTrial(t, script)
+		r.mustMap(in)
+		same(t, r.TakeWorked(), true)
+	}
+}
+
+func TestCommandsDieWithAKilledParent(t *testing.T) {
+	if dir := os.Getenv("VICTIM_DIR"); dir != "" {
+		r := newTrial(t, os.Getenv("VICTIM_COMMAND"))
+		r.WorkDir = dir
+		r.ship("script", sleepers)
+		r.mustMap(nil)
+		return
+	}
+	for _, commandLine := range []string{"sh script", "timeout 1000 sh script"} {
+		dir := t.TempDir()
+		parent := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$")
+		parent.Env = append(os.Environ(), "VICTIM_DIR="+dir, "VICTIM_COMMAND="+commandLine, "TMPDIR="+dir, "GOTMPDIR="+dir)
+		parent.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+		same(t, parent.Start(), nil)
+		pids := awaitPids(t, dir)
+		same(t, syscall.Kill(-parent.Process.Pid, syscall.SIGKILL), nil) // as YARN kills a container
+		mustContain(t, parent.Wait(), "killed")
+		awaitDeath(t, pids)
+	}
+}
+
+func TestNoFileStaysOpen(t *testing.T) {
+	openFiles := func() int {
+		newTrial(t, "cat").mustMap(nil)
+		_, err := newTrial(t, "no-such-program").tryMap(nil)
+		mustContain(t, err, "cannot run program")
+		files, _ := os.ReadDir("/proc/self/fd")
+		return len(files)
+	}
+	first := openFiles()
+	same(t, openFiles(), first)
+}
