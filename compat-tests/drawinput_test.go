@@ -26,11 +26,11 @@ func (d *drawnTask) drawInput() {
 	d.key, d.value = writable.Long, writable.Text
 	switch d.IntN(13) {
 	case 0, 1, 2:
-		d.addText(d.drawLines(d.drawLineEnds()))
+		d.addText(d.drawLines(d.drawLineEnds()...))
 	case 3, 4:
 		d.setInput("KeyValueTextInputFormat", "KeyValueTextInputFormat")
 		d.key = writable.Text
-		d.addText(d.drawLines(d.drawLineEnds()))
+		d.addText(d.drawLines(d.drawLineEnds()...))
 	case 5:
 		d.setInput("KeyValueTextInputFormat", "KeyValueTextInputFormat")
 		d.set("mapreduce.input.keyvaluelinerecordreader.key.value.separator", "|")
