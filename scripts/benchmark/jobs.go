@@ -24,7 +24,9 @@ func (j streamingJob) prepare(b *bench) (contest, error) {
 	options := func(out string) []string { return slices.Concat(j.options, []string{"-input", in.dir, "-output", out}) }
 	c := contest{inputBytes: in.bytes, check: b.sameParts, sides: []side{
 		{ourSide, func(out string) *exec.Cmd { return b.command(b.gochild, append([]string{"run"}, options(out)...)...) }},
-		{javaSide, func(out string) *exec.Cmd { return b.localRunner("org.apache.hadoop.streaming.HadoopStreaming", options(out)...) }},
+		{javaSide, func(out string) *exec.Cmd {
+			return b.localRunner("org.apache.hadoop.streaming.HadoopStreaming", options(out)...)
+		}},
 	}}
 	if j.pipeline != "" {
 		c.sides = append(c.sides, side{"A shell pipeline", func(out string) *exec.Cmd {
@@ -56,5 +58,7 @@ func (b *bench) localRunner(class string, args ...string) *exec.Cmd {
 }
 
 func (b *bench) sameParts(ours, java trial) error {
-	return b.inJava(func(s *oracle.Server) (oracle.Comparison, error) { return s.CompareParts(oracle.Job{}, java.out, ours.out) })
+	return b.inJava(func(s *oracle.Server) (oracle.Comparison, error) {
+		return s.CompareParts(oracle.Job{}, java.out, ours.out)
+	})
 }

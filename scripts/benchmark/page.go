@@ -68,7 +68,9 @@ func (r result) cells() []cell {
 		{"Work", r.Row}, {"Input", size(r.InputBytes)},
 		{javaSide, seconds(java.Wall)}, {ourSide, seconds(ours.Wall)}, {"Gain", "**" + ratio(java.Wall, ours.Wall) + "**"},
 	}
-	both := func(heading, java, ours string) { cells = append(cells, cell{heading + ", Java / gochild", java + " / " + ours}) }
+	both := func(heading, java, ours string) {
+		cells = append(cells, cell{heading + ", Java / gochild", java + " / " + ours})
+	}
 	if ours.InTasks > 0 {
 		both("In tasks", seconds(java.InTasks), seconds(ours.InTasks))
 		cells = append(cells, cell{"Gain in tasks", "**" + ratio(java.InTasks, ours.InTasks) + "**"})
