@@ -2,6 +2,7 @@ package jobconf
 
 import (
 	"bytes"
+	"encoding/xml"
 	"errors"
 	"fmt"
 	"io"
@@ -20,34 +21,84 @@ const (
 	maxIncludes = 1000
 )
 
-// readDocument returns a file's root element, and takes the file's size from budget.
-func readDocument(file io.Reader, sizeHint int64, budget *int64) (*etree.Element, error) {
+var errTooDeep = errors.New("elements and includes are nested more than 64 deep")
+
+// readText returns a file's text with no byte order mark, and takes its size from budget.
+func readText(file io.Reader, sizeHint int64, budget *int64) ([]byte, error) {
 	var data bytes.Buffer
 	data.Grow(int(min(sizeHint, *budget)) + bytes.MinRead)
-	n, err := data.ReadFrom(io.LimitReader(file, *budget+1))
-	if err != nil {
-		return nil, err
-	}
+	n, err := data.ReadFrom(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), *budget+1))
 	if *budget -= n; *budget < 0 {
 		return nil, fmt.Errorf("the configuration is larger than %d MiB", maxBytes>>20)
 	}
-	return parseDocument(data.Bytes())
+	return data.Bytes(), err
 }
 
+// parseDocument returns the root element. It overwrites data.
 func parseDocument(data []byte) (*etree.Element, error) {
-	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	if err != nil {
-		return nil, err
-	}
+	data = dropProvenance(data)
 	doc := etree.NewDocument()
 	doc.ReadSettings.CharsetReader = decodeDeclared
-	if err := doc.ReadFromBytes(data); err != nil {
+	doc.ReadSettings.MaxDepth = maxDepth
+	switch err := doc.ReadFromBytes(data); {
+	case errors.Is(err, etree.ErrMaxDepth):
+		return nil, errTooDeep
+	case errors.Is(err, etree.ErrXML):
+		return nil, locateMismatch(data)
+	case err != nil:
 		return nil, err
 	}
-	if doc.Root() == nil {
-		return nil, errors.New("no XML element")
+	root := doc.Root()
+	if root == nil {
+		return nil, errors.New("not XML: there is no <configuration> element")
 	}
-	return doc.Root(), nil
+	for _, token := range doc.Child {
+		if e, ok := token.(*etree.Element); ok && e != root {
+			return nil, fmt.Errorf("<%s> follows the end of <%s>", e.Tag, root.Tag)
+		} else if text, ok := token.(*etree.CharData); ok && !text.IsWhitespace() {
+			return nil, fmt.Errorf("there is text outside <%s>", root.Tag)
+		}
+	}
+	return root, nil
+}
+
+// locateMismatch names the line of an end tag that is wrong or missing, which etree does not.
+func locateMismatch(data []byte) error {
+	decoder := xml.NewDecoder(bytes.NewReader(data))
+	decoder.CharsetReader = decodeDeclared
+	for {
+		if _, err := decoder.Token(); errors.Is(err, io.EOF) {
+			return etree.ErrXML
+		} else if err != nil {
+			return err
+		}
+	}
+}
+
+// dropProvenance cuts, in place, the <final>false</final> and <source> elements from each line that
+// Configuration.writeXml wrote. They mean nothing, and are most of the work of parsing a job.xml.
+func dropProvenance(data []byte) []byte {
+	if bytes.Contains(data, []byte("<![CDATA[")) {
+		return data
+	}
+	kept := data[:0]
+	for line := range bytes.Lines(data) {
+		head, rest, ok := bytes.Cut(line, []byte("<final>false</final>"))
+		if !ok || !bytes.HasPrefix(head, []byte("<property><name>")) || bytes.Count(head, []byte("<")) != 5 ||
+			!bytes.HasSuffix(head, []byte("</value>")) {
+			kept = append(kept, line...)
+			continue
+		}
+		for bytes.HasPrefix(rest, []byte("<source>")) {
+			source, after, _ := bytes.Cut(rest[len("<source>"):], []byte("<"))
+			if !bytes.HasPrefix(after, []byte("/source>")) || bytes.Contains(source, []byte("--")) { // a comment may end here
+				break
+			}
+			rest = after[len("/source>"):]
+		}
+		kept = append(append(kept, head...), rest...)
+	}
+	return kept
 }
 
 func decodeDeclared(name string, in io.Reader) (io.Reader, error) {

@@ -1,6 +1,7 @@
 package jobconf
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -92,9 +93,9 @@ func (l *loader) load(path string, depth int) error {
 }
 
 func (l *loader) read(path string, r io.Reader, sizeHint int64, depth int) error {
-	root, err := readDocument(r, sizeHint, &l.budget)
+	data, err := readText(r, sizeHint, &l.budget)
 	if err == nil {
-		err = l.walk(root, depth)
+		err = l.parse(data, depth)
 	}
 	if pathErr := new(fs.PathError); err == nil || errors.As(err, &pathErr) && pathErr.Path == path {
 		return err
@@ -102,10 +103,19 @@ func (l *loader) read(path string, r io.Reader, sizeHint int64, depth int) error
 	return fmt.Errorf("%s: %w", path, err)
 }
 
+func (l *loader) parse(data []byte, depth int) error {
+	l.complete = l.complete || bytes.Contains(data, []byte("<source>mapred-default.xml</source>"))
+	root, err := parseDocument(data)
+	if err != nil {
+		return err
+	}
+	return l.walk(root, depth)
+}
+
 // walk finds properties at any depth and in any namespace, as Configuration.Parser does.
 func (l *loader) walk(e *etree.Element, depth int) error {
 	if depth > maxDepth {
-		return fmt.Errorf("elements and includes are nested more than %d deep", maxDepth)
+		return errTooDeep
 	}
 	switch e.Tag {
 	case "property":
@@ -149,7 +159,11 @@ func (l *loader) include(e *etree.Element, depth int) (bool, error) {
 		}
 		return false, nil
 	}
-	return true, l.load(path, depth+1)
+	err := l.load(path, depth+1)
+	if errors.Is(err, errTooDeep) {
+		return true, errTooDeep // without the whole chain of files
+	}
+	return true, err
 }
 
 func (l *loader) property(e *etree.Element) error {
@@ -166,11 +180,13 @@ func (l *loader) property(e *etree.Element) error {
 			value, valued = text, true
 		case kind == "final":
 			final = text == "true"
-		case kind == "source":
-			l.complete = l.complete || text == "mapred-default.xml"
 		}
 	}
 	for _, attr := range e.Attr {
+		// XML turns these into spaces unless they were escaped, which Go's decoder does not tell.
+		if attr.Key == "value" && strings.ContainsAny(attr.Value, "\t\n") {
+			return handover.Because("", "a value attribute holds a tab or a line end; use a <value> element")
+		}
 		field(attr.Key, attr.Value, true)
 	}
 	for child := range e.ChildElementsSeq() {
