@@ -36,18 +36,3 @@ const (
 	Obsolete  Status = "OBSOLETE"
 	TipFailed Status = "TIPFAILED"
 )
-
-// Remote is the Source of a reduce on a cluster: the node managers' shuffle services.
-type Remote struct {
-	Master Master
-	// Job is the job id, as Java prints it.
-	Job       string
-	Partition int
-	// Maps is the number of maps in the job.
-	Maps int
-	// Secret is the shuffle secret: the credentials' secret key MapReduceShuffleToken,
-	// or else the job token's password.
-	Secret []byte
-	// Heap is the task's -Xmx in bytes, or 0 if it has none.
-	Heap int64
-}
