@@ -1,0 +1,82 @@
+package output
+
+import (
+	"cmp"
+	"fmt"
+
+	"gochild/internal/codec"
+	"gochild/internal/fsys"
+	"gochild/internal/handover"
+	"gochild/internal/record"
+	"gochild/internal/seqfile"
+	"gochild/jobconf"
+)
+
+const (
+	keyClassProperty   = "mapreduce.job.output.key.class"
+	valueClassProperty = "mapreduce.job.output.value.class"
+)
+
+type sequenceFormat struct {
+	naming
+	keyClass, valueClass string
+	options              seqfile.Options
+}
+
+// SequenceFile is SequenceFileOutputFormat.
+func SequenceFile(conf *jobconf.Conf, api API) (Format, error) {
+	c, err := outputCodec(conf, codec.Default)
+	if err != nil {
+		return nil, err
+	}
+	f := &sequenceFormat{
+		naming:     newNaming(conf, api),
+		keyClass:   conf.Trimmed(keyClassProperty, "org.apache.hadoop.io.LongWritable"),
+		valueClass: conf.Trimmed(valueClassProperty, "org.apache.hadoop.io.Text"),
+		options:    seqfile.Options{Codec: c, BlockSize: conf.Int("io.seqfile.compress.blocksize", 1_000_000)},
+	}
+	if c == nil {
+		return f, nil
+	}
+	const property = compressProperty + ".type"
+	switch kind := conf.Get(property, "RECORD"); kind {
+	case "NONE":
+	case "RECORD":
+		f.options.Compression = seqfile.Record
+	case "BLOCK":
+		f.options.Compression = seqfile.Block
+	default:
+		return nil, fmt.Errorf("%s: %q is not NONE, RECORD or BLOCK", property, kind)
+	}
+	return f, nil
+}
+
+// Accepts leaves other classes to Java, which refuses them only once a record is written.
+func (f *sequenceFormat) Accepts(types record.Types) error {
+	const problem = "is %s, but the records for the SequenceFile hold %s"
+	switch {
+	case types.Key.Class != f.keyClass:
+		return handover.Because(keyClassProperty, problem, f.keyClass, types.Key.Class)
+	case types.Value.Class != f.valueClass:
+		return handover.Because(valueClassProperty, problem, f.valueClass, types.Value.Class)
+	}
+	return nil
+}
+
+func (f *sequenceFormat) Create(files *fsys.Files, part Part, types record.Types) (Writer, error) {
+	s, err := newSink(files, f.path(part), nil)
+	if err != nil {
+		return nil, err
+	}
+	options := f.options
+	options.Types = types
+	return &sequenceWriter{seqfile.NewWriter(s, options), s}, nil
+}
+
+type sequenceWriter struct {
+	*seqfile.Writer
+	file *sink
+}
+
+func (w *sequenceWriter) Close() error        { return cmp.Or(w.Writer.Close(), w.file.Close()) }
+func (w *sequenceWriter) BytesWritten() int64 { return w.file.BytesWritten() }
