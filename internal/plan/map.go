@@ -16,6 +16,7 @@ import (
 func ForMap(conf *jobconf.Conf, options Options) (*Map, error) {
 	b := newBuilder(conf, options, true)
 	m := &Map{inputName: inputSlots.in(b.api).property, mapperName: mapperSlots.in(b.api).property}
+	m.api, m.inputClass = b.api, conf.Trimmed(m.inputName, "")
 	if b.partitions > 0 {
 		m.Shuffle = b.shuffle()
 		m.Partitioner = b.partitioner()

@@ -23,6 +23,8 @@ type Map struct {
 	commitDir   string // the job's output folder, if this task writes to it
 	mapperName  string // the property to blame when the mapper's types do not fit
 	inputName   string
+	inputClass  string
+	api         api
 	customTypes bool
 	examples    []slot
 }

@@ -146,6 +146,7 @@ func sameUnder(o order.Order) func(a, b []byte) bool {
 func (b *builder) codec() codec.Codec {
 	class := b.conf.Get(codecSlot.property, codecSlot.class) // JobConf does not trim this one
 	b.classes = append(b.classes, slot{codecSlot.property, class})
-	b.refuse(codecSlot.property, "%s has no native implementation", class)
-	return nil
+	c, err := codec.ByClass(b.conf, class)
+	b.ok(blame(codecSlot.property, err))
+	return c
 }
