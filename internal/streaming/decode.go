@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 
+	"gochild/internal/lines"
 	"gochild/internal/record"
 	"gochild/internal/writable"
 )
@@ -47,7 +48,7 @@ func (d *decoder) decode(stdout io.Reader) error {
 }
 
 func (d *decoder) decodeLines(stdout io.Reader) error {
-	scanner := newLineScanner(stdout, blockSize)
+	scanner := lines.New(stdout)
 	hasValues := d.protocol == text
 	for {
 		key, err := scanner.Next()

@@ -1,6 +1,7 @@
 package streaming
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,11 +20,11 @@ func (e *execution) drainOutput(out record.Writer) error {
 	stdout := readerFunc(func(block []byte) (int, error) {
 		e.reporter.showRecords(d.records)
 		n, err := pipe.Read(block)
-		if err != nil {
+		if err := cmp.Or(err, context.Cause(e.ctx)); err != nil {
 			return 0, err
 		}
 		_ = e.task.Worked() // e.ctx ends with the task
-		return n, context.Cause(e.ctx)
+		return n, nil
 	})
 	err := d.decode(stdout)
 	e.received = d.records

@@ -58,7 +58,7 @@ func TestNoAllocationForARecord(t *testing.T) {
 	for _, p := range []protocol{text, keyOnlyText, rawBytes, typedBytes} {
 		var pipe bytes.Buffer
 		key, value := make([]byte, 8), []byte("value")
-		d := decoder{outputFormat: outputFormat{protocol: p, separator: []byte("\t")}, out: record.WriterFunc(func(_, _ []byte) error { return nil })}
+		d := decoder{outputFormat: outputFormat{protocol: p, separator: []byte("\t")}, out: discard}
 		allocations := testing.AllocsPerRun(1, func() {
 			e := newEncoder(inputFormat{protocol: p, separator: []byte("\t")}, record.Types{Key: writable.Long, Value: writable.Text}, func(b []byte) error {
 				_, err := pipe.Write(b)

@@ -10,13 +10,13 @@ import (
 	"time"
 
 	"gochild/internal/counters"
+	"gochild/internal/lines"
 	"gochild/internal/stage"
 	"gochild/internal/writable"
 	"gochild/jobconf"
 )
 
 const (
-	stderrBlockSize = 16 << 10
 	// stderrTailSize is how much of the end of stderr a failure shows.
 	stderrTailSize = 2 << 10
 	statusPeriod   = 10 * time.Second
@@ -57,7 +57,7 @@ func newReporter(t *stage.Task, settings reportSettings, obeys bool) *reporter {
 
 func (r *reporter) consume(stderr io.Reader) error {
 	defer r.flush()
-	scanner := newLineScanner(stderr, stderrBlockSize)
+	scanner := lines.New(stderr)
 	for {
 		line, err := scanner.Next()
 		if err != nil {
