@@ -5,6 +5,7 @@
 package fsys
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -15,6 +16,7 @@ import (
 	"time"
 
 	"gochild/internal/counters"
+	"gochild/internal/disk"
 	"gochild/internal/handover"
 	"gochild/internal/token"
 	"gochild/jobconf"
@@ -26,12 +28,15 @@ type Options struct {
 	Credentials *token.Credentials
 	// User is the name given to a cluster without Kerberos. The default is HADOOP_USER_NAME, or else the login name.
 	User string
+	// Disk carries out changes to local files. The default is the real file system.
+	Disk disk.FS
 }
 
 // Files reaches the file systems of one job. It connects on first use and is safe for concurrent use.
 type Files struct {
-	conf    *jobconf.Conf
-	options Options
+	conf     *jobconf.Conf
+	disk     disk.FS
+	identity func() (identity, error)
 
 	mu      sync.Mutex
 	systems map[Path]system // by root
@@ -67,14 +72,19 @@ type system interface {
 	// remove deletes a tree, and accepts a missing one.
 	remove(p Path) error
 	mkdirAll(dir Path) error
-	// check returns a handover.Reason if only Java can read the file, or write into the directory, at p.
-	check(p Path) error
-	close() error
+	checkReadable(p Path) error
+	checkWritable(dir Path) error
+	close()
 }
 
 // New returns the file systems that conf describes.
 func New(conf *jobconf.Conf, options Options) *Files {
-	return &Files{conf: conf, options: options, systems: map[Path]system{}}
+	return &Files{
+		conf:     conf,
+		disk:     cmp.Or[disk.FS](options.Disk, disk.OS{}),
+		identity: sync.OnceValues(func() (identity, error) { return identify(conf, options) }),
+		systems:  map[Path]system{},
+	}
 }
 
 // Qualify returns path with its scheme, its authority and an absolute name, as FileSystem.makeQualified does.
@@ -136,13 +146,8 @@ func (f *Files) workingDir(scheme string) (string, error) {
 	if scheme == "file" {
 		return os.Getwd()
 	}
-	user, err := f.userName()
-	return Join(f.conf.Get("dfs.user.home.dir.prefix", "/user"), user), err
-}
-
-var stockClasses = map[string]string{
-	"file": "org.apache.hadoop.fs.LocalFileSystem",
-	"hdfs": "org.apache.hadoop.hdfs.DistributedFileSystem",
+	id, err := f.identity()
+	return Join(f.conf.Get("dfs.user.home.dir.prefix", "/user"), id.user), err
 }
 
 // locate returns the file system that holds path, without connecting to it.
@@ -157,7 +162,10 @@ func (f *Files) locate(path string) (system, Path, error) {
 	if known := f.systems[root]; known != nil {
 		return known, p, nil
 	}
-	stock, ok := stockClasses[p.Scheme]
+	stock, ok := map[string]string{
+		"file": "org.apache.hadoop.fs.LocalFileSystem",
+		"hdfs": "org.apache.hadoop.hdfs.DistributedFileSystem",
+	}[p.Scheme]
 	if !ok {
 		return nil, p, handover.Because("", "%s is on the file system %q; only hdfs and file are supported", p, p.Scheme)
 	}
@@ -167,9 +175,9 @@ func (f *Files) locate(path string) (system, Path, error) {
 	}
 	var made system
 	if p.Scheme == "file" {
-		made, err = newLocal(f.conf)
+		made, err = newLocal(f.conf, f.disk)
 	} else {
-		made, err = f.newHDFS(root)
+		made, err = newDistributed(f.conf, root, f.identity)
 	}
 	if err != nil {
 		return nil, p, err
@@ -198,7 +206,7 @@ type CreateOptions struct {
 	Mode fs.FileMode
 	// Replication applies to HDFS. The default is dfs.replication.
 	Replication int
-	// Exclusive refuses a file that exists, with fs.ErrExist.
+	// Exclusive refuses a file that exists, with fs.ErrExist. As in Hadoop, that is atomic only on HDFS.
 	Exclusive bool
 }
 
@@ -316,7 +324,7 @@ func (f *Files) CheckReadable(path string) error {
 	if err != nil {
 		return err
 	}
-	return pathError("open", p, sys.check(p))
+	return pathError("open", p, sys.checkReadable(p))
 }
 
 // CheckWritable returns a handover.Reason if only Java can write files below dir, which need not exist yet.
@@ -325,22 +333,17 @@ func (f *Files) CheckWritable(dir string) error {
 	if err != nil {
 		return err
 	}
-	for ; ; p = p.Parent() {
-		if err := sys.check(p); !errors.Is(err, fs.ErrNotExist) || p.Name == "/" {
-			return pathError("stat", p, err)
-		}
-	}
+	return pathError("stat", p, sys.checkWritable(p))
 }
 
 // Close ends all connections. A later call connects again.
 func (f *Files) Close() error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	var all error
 	for _, sys := range f.systems {
-		all = errors.Join(all, sys.close())
+		sys.close()
 	}
-	return all
+	return nil
 }
 
 // pathError names the qualified path once, in place of the bare name that a library gave.

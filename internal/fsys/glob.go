@@ -77,7 +77,7 @@ func appendMatches(all []Status, sys system, p Path, elements []globElement) ([]
 	}
 	for _, entry := range entries {
 		switch name := Base(entry.Path); {
-		case !elements[0].wildcard.MatchString(name):
+		case !elements[0].matches(name):
 		case len(elements) == 1:
 			all = append(all, entry)
 		case entry.IsDir:
@@ -135,6 +135,13 @@ func groupWithSlash(pattern string) (cuts []int) {
 type globElement struct {
 	literal  string
 	wildcard *regexp.Regexp
+}
+
+func (e globElement) matches(name string) bool {
+	if e.wildcard == nil {
+		return name == e.literal
+	}
+	return e.wildcard.MatchString(name)
 }
 
 func compileElements(pattern string) ([]globElement, error) {

@@ -8,18 +8,20 @@ import (
 	"os"
 	"syscall"
 
+	"gochild/internal/disk"
 	"gochild/jobconf"
 )
 
 // local matches Hadoop's LocalFileSystem, but writes no checksum files.
 type local struct {
+	disk      disk.FS
 	umask     fs.FileMode
 	blockSize int64
 }
 
-func newLocal(conf *jobconf.Conf) (*local, error) {
+func newLocal(conf *jobconf.Conf, d disk.FS) (*local, error) {
 	mask, err := umask(conf)
-	return &local{umask: mask, blockSize: conf.Long("fs.local.block.size", 32<<20)}, err
+	return &local{disk: d, umask: mask, blockSize: conf.Long("fs.local.block.size", 32<<20)}, err
 }
 
 type localFile struct {
@@ -49,21 +51,13 @@ func (l *local) create(p Path, options CreateOptions) (io.WriteCloser, error) {
 	if err := l.mkdirAll(p.Parent()); err != nil {
 		return nil, err
 	}
-	flags := os.O_WRONLY | os.O_CREATE | os.O_TRUNC
-	if options.Exclusive {
-		flags |= os.O_EXCL
+	if _, err := os.Lstat(p.Name); err == nil && options.Exclusive {
+		return nil, syscall.EEXIST
 	}
-	mode := cmp.Or(options.Mode, 0o666&^l.umask)
-	file, err := os.OpenFile(p.Name, flags, mode)
-	if err != nil {
+	if err := l.disk.RemoveAll(checksumFile(p)); err != nil {
 		return nil, err
 	}
-	// The job's umask decides, not the process's.
-	if err := cmp.Or(os.Chmod(p.Name, mode), os.RemoveAll(checksumFile(p))); err != nil {
-		file.Close()
-		return nil, err
-	}
-	return file, nil
+	return l.disk.Create(p.Name, cmp.Or(options.Mode, 0o666&^l.umask))
 }
 
 func (l *local) stat(p Path) (Status, error) {
@@ -105,23 +99,23 @@ func (l *local) rename(from, to Path) error {
 		return err
 	}
 	// In this order, no failure leaves a file beside another's checksums.
-	if err := os.RemoveAll(checksumFile(to)); err != nil {
+	if err := l.disk.RemoveAll(checksumFile(to)); err != nil {
 		return err
 	}
-	if err := os.Rename(from.Name, to.Name); err != nil {
+	if err := l.disk.Rename(from.Name, to.Name); err != nil {
 		return err
 	}
-	if err := os.Rename(checksumFile(from), checksumFile(to)); !errors.Is(err, fs.ErrNotExist) {
+	if err := l.disk.Rename(checksumFile(from), checksumFile(to)); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	return nil
 }
 
 func (l *local) remove(p Path) error {
-	if err := os.RemoveAll(checksumFile(p)); err != nil {
+	if err := l.disk.RemoveAll(checksumFile(p)); err != nil {
 		return err
 	}
-	return os.RemoveAll(p.Name)
+	return l.disk.RemoveAll(p.Name)
 }
 
 func (l *local) mkdirAll(dir Path) error {
@@ -137,15 +131,17 @@ func (l *local) mkdirAll(dir Path) error {
 		return err
 	}
 	mode := 0o777 &^ l.umask
-	if err := os.MkdirAll(dir.Name, mode); err != nil {
+	if err := l.disk.MkdirAll(dir.Name, mode); err != nil {
 		return err
 	}
-	return os.Chmod(dir.Name, mode)
+	return os.Chmod(dir.Name, mode) // the job's umask decides, not the process's
 }
 
-func (l *local) check(p Path) error {
+func (l *local) checkReadable(p Path) error {
 	_, err := l.stat(p)
 	return err
 }
 
-func (l *local) close() error { return nil }
+func (l *local) checkWritable(Path) error { return nil }
+
+func (l *local) close() {}

@@ -27,7 +27,7 @@ type wrappedConn struct {
 
 func (c *wrappedConn) Read(b []byte) (int, error) {
 	for len(c.pending) == 0 && len(b) > 0 {
-		frame, err := readFrame(c.Conn)
+		frame, err := readMessage(c.Conn)
 		if err != nil {
 			return 0, err
 		}

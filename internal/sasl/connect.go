@@ -72,7 +72,7 @@ func negotiate(conn net.Conn, m mechanism) (net.Conn, error) {
 		if _, err := conn.Write(request); err != nil {
 			return nil, err
 		}
-		reply, err := readFrame(conn)
+		reply, err := readMessage(conn)
 		if err != nil {
 			return nil, err
 		}
@@ -132,7 +132,8 @@ func appendFrame(dst []byte, message protomsg.Builder) []byte {
 	return append(binary.BigEndian.AppendUint32(dst, uint32(len(body))), body...)
 }
 
-func readFrame(r io.Reader) (protomsg.Message, error) {
+// ReadFrame reads one message of Hadoop IPC, without the length before it.
+func ReadFrame(r io.Reader) ([]byte, error) {
 	var length uint32
 	if err := binary.Read(r, binary.BigEndian, &length); err != nil {
 		return nil, err
@@ -146,7 +147,15 @@ func readFrame(r io.Reader) (protomsg.Message, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	header, rest, err := protomsg.ParseDelimited(frame.Bytes())
+	return frame.Bytes(), nil
+}
+
+func readMessage(r io.Reader) (protomsg.Message, error) {
+	frame, err := ReadFrame(r)
+	if err != nil {
+		return nil, err
+	}
+	header, rest, err := protomsg.ParseDelimited(frame)
 	switch {
 	case err != nil:
 		return nil, err

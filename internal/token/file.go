@@ -4,11 +4,10 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 
 	"gochild/internal/protomsg"
-	"gochild/internal/writable"
+	"gochild/internal/wire"
 )
 
 // A credentials file is "HDTS", a format byte, and then
@@ -58,16 +57,16 @@ func Parse(data []byte) (*Credentials, error) {
 }
 
 func (c *Credentials) readWritable(body []byte) error {
-	d := decoder{rest: body}
-	for n := d.number(); n > 0 && d.err == nil; n-- {
-		_, identifier, password, kind, service := d.bytes(), d.bytes(), d.bytes(), d.bytes(), d.bytes()
-		c.tokens = append(c.tokens, New(string(kind), string(service), identifier, password))
+	d := wire.NewDecoder(body)
+	for range d.Count(d.VInt()) {
+		_, identifier, password, kind, service := d.Text(), d.Bytes(d.VInt()), d.Bytes(d.VInt()), d.Text(), d.Text()
+		c.tokens = append(c.tokens, New(kind, service, identifier, password))
 	}
-	for n := d.number(); n > 0 && d.err == nil; n-- {
-		alias, key := d.bytes(), d.bytes()
-		c.secrets[string(alias)] = hide(key)
+	for range d.Count(d.VInt()) {
+		alias, key := d.Text(), d.Bytes(d.VInt())
+		c.secrets[alias] = hide(key)
 	}
-	return d.err
+	return d.Err()
 }
 
 func (c *Credentials) readProtobuf(body []byte) error {
@@ -91,30 +90,4 @@ func (c *Credentials) readProtobuf(body []byte) error {
 		c.secrets[entry.Text(1)] = hide(entry.Bytes(3))
 	}
 	return err
-}
-
-type decoder struct {
-	rest []byte
-	err  error
-}
-
-func (d *decoder) number() int64 {
-	n, size := writable.VLong(d.rest)
-	if size == 0 || n < 0 {
-		d.err = io.ErrUnexpectedEOF
-		return 0
-	}
-	d.rest = d.rest[size:]
-	return n
-}
-
-func (d *decoder) bytes() []byte {
-	n := d.number()
-	if n > int64(len(d.rest)) {
-		d.err = io.ErrUnexpectedEOF
-		return nil
-	}
-	b := d.rest[:n]
-	d.rest = d.rest[n:]
-	return b
 }

@@ -5,6 +5,8 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+
+	"gochild/internal/wire"
 )
 
 // The kinds of token that a task uses.
@@ -51,12 +53,12 @@ func (t Token) String() string { return fmt.Sprintf("%s token for %s", t.Kind, t
 
 // Owner returns the user of a delegation token, from its AbstractDelegationTokenIdentifier.
 func (t Token) Owner() (string, error) {
-	d := decoder{rest: t.Identifier()}
-	version, owner := d.number(), d.bytes()
-	if d.err != nil || version != 0 || len(owner) == 0 {
+	d := wire.NewDecoder(t.Identifier())
+	version, owner := d.Byte(), d.Text()
+	if d.Err() != nil || version != 0 || owner == "" {
 		return "", errors.New("the " + t.String() + " names no owner")
 	}
-	return string(owner), nil
+	return owner, nil
 }
 
 // Credentials holds tokens and secret keys. A nil Credentials holds none.
