@@ -44,7 +44,11 @@ func (s *Stream) Next() (key, value []byte, err error) {
 		}
 		s.repeats = s.current.Count
 	}
-	s.repeats--
+	if s.repeats--; s.task != nil && s.task.Idle() {
+		if err := s.task.Worked(); err != nil {
+			return nil, nil, err
+		}
+	}
 	return s.current.Key, s.current.Value, nil
 }
 

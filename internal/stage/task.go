@@ -53,9 +53,18 @@ const (
 // Worked notes that the attempt is alive, and returns the cause if it must stop.
 // A loop calls it every few thousand records or every buffer.
 func (t *Task) Worked() error {
-	t.worked.Store(true)
+	if t.Idle() {
+		t.worked.Store(true)
+	}
+	if t.Context.Err() == nil {
+		return nil
+	}
 	return context.Cause(t.Context)
 }
+
+// Idle reports whether the runner has heard of no work since it last asked. It is cheap enough
+// for each record, so that a loop which calls the user's code reports even if that is slow.
+func (t *Task) Idle() bool { return !t.worked.Load() }
 
 // TakeWorked reports whether work was done since the last call.
 func (t *Task) TakeWorked() bool { return t.worked.Swap(false) }
