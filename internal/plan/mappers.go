@@ -3,6 +3,7 @@ package plan
 import (
 	"gochild/internal/stage"
 	"gochild/internal/stock"
+	"gochild/internal/writable"
 )
 
 func mapperRows() []row[stage.Mapper] {
@@ -11,6 +12,9 @@ func mapperRows() []row[stage.Mapper] {
 		{mapreduce + "Mapper", newAPI, "", always(stock.IdentityMapper())},
 		{mapred + "lib.InverseMapper", oldAPI, "", always(stock.InverseMapper())},
 		{mapreduce + "lib.map.InverseMapper", newAPI, "", always(stock.InverseMapper())},
+		{mapred + "lib.TokenCountMapper", oldAPI, "", always(stock.Tokens(writable.Long))},
+		{mapreduce + "lib.map.TokenCounterMapper", newAPI, "", always(stock.Tokens(writable.Int))},
+		{examples + "WordCount$TokenizerMapper", newAPI, "", always(stock.Tokens(writable.Int))},
 		{mapred + "lib.RegexMapper", oldAPI, regexNote, fromConf(stock.RegexMapper)},
 		{mapreduce + "lib.map.RegexMapper", newAPI, regexNote, fromConf(stock.RegexMapper)},
 		{mapred + "lib.FieldSelectionMapReduce", oldAPI, fieldSelectionNote, fieldMapper},

@@ -22,7 +22,6 @@ func RunMap(a *Attempt, p *plan.Map, split hdfsinput.Split, outDir string) error
 	if err != nil {
 		return err
 	}
-	a.Log.Info("Processing split: " + split.String())
 	a.SetProgress(stage.Mapping, 0)
 	a.Counters.Add(counters.SplitRawBytes, split.RawBytes)
 	if !split.Combined && len(split.Ranges) == 1 { // MapTask.updateJobWithSplit

@@ -57,7 +57,7 @@ type countingReader struct {
 	progress func(float64)
 	// stopped is set when another part of the split has failed.
 	stopped atomic.Pointer[error]
-	err      error
+	err     error
 }
 
 func (r *countingReader) Next() (key, value []byte, err error) {
