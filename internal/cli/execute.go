@@ -27,6 +27,7 @@ func usageErrorf(format string, args ...any) error { return usageError{fmt.Error
 // Execute runs one of root's commands, prints its error and returns the exit status.
 // Whatever cobra refuses before the command starts is wrong usage.
 func Execute(ctx context.Context, root *cobra.Command, args []string) int {
+	defer startProfile()()
 	started := false
 	for _, command := range root.Commands() {
 		if run := command.RunE; run != nil {

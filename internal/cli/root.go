@@ -30,6 +30,7 @@ Exit status: 0 done, 1 failed, 2 wrong usage, 3 the job needs the JVM.`,
 		Version: version(),
 	}
 	root.AddCommand(
+		mapCommand(),
 		explainCommand(),
 		installCommand(),
 	)

@@ -57,5 +57,4 @@ type Shuffle struct {
 	SortBytes        int64 // mapreduce.task.io.sort.mb
 	SortFactor       int   // mapreduce.task.io.sort.factor
 	CombineMinSpills int   // mapreduce.map.combine.minspills
-	IndexCacheBytes  int   // mapreduce.task.index.cache.limit.bytes
 }

@@ -24,7 +24,6 @@ func (b *builder) shuffle() *Shuffle {
 		// Merger.MergeQueue never ends with a factor below 2.
 		SortFactor:       b.intWithin("mapreduce.task.io.sort.factor", 10, 2, math.MaxInt32),
 		CombineMinSpills: b.conf.Int("mapreduce.map.combine.minspills", 3),
-		IndexCacheBytes:  b.conf.Int("mapreduce.task.index.cache.limit.bytes", 1<<20),
 	}
 	if b.inMap {
 		s.SortBytes = int64(b.intWithin("mapreduce.task.io.sort.mb", 100, 1, 2047)) << 20
