@@ -47,7 +47,7 @@ func (r *Remote) Open(m merge.Merger) (*Input, error) {
 	}
 	defer f.client.transport.CloseIdleConnections()
 	if err = r.fetchAll(f); err == nil {
-		t.SetProgress(stage.Sorting, phaseShare)
+		t.SetProgress(stage.Sorting, PhaseShare)
 		var in *Input
 		if in, err = f.store.open(); err == nil {
 			return in, nil
@@ -99,7 +99,7 @@ func (r *Remote) followEvents(ctx context.Context, f *fetcher) error {
 			return fmt.Errorf("%w: %w", ErrFailed, err)
 		}
 		// As in Java, a reduce that waits for maps counts as alive.
-		f.task.SetProgress(stage.Shuffling, phaseShare*float64(f.schedule.done())/float64(max(r.Maps, 1)))
+		f.task.SetProgress(stage.Shuffling, PhaseShare*float64(f.schedule.done())/float64(max(r.Maps, 1)))
 		if len(events) < f.eventBatch {
 			select {
 			case <-ctx.Done():

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"log/slog"
 	"net"
 	"net/http"
@@ -200,7 +199,7 @@ func (f *fixture) read(source Source) (records []string, err error) {
 	}
 	for {
 		key, value, err := in.Next()
-		if errors.Is(err, io.EOF) {
+		if record.IsEnd(err) {
 			return records, in.Close()
 		} else if err != nil {
 			return nil, errors.Join(err, in.Close())

@@ -10,8 +10,8 @@ import (
 	"gochild/internal/stage"
 )
 
-// phaseShare is the part of a reduce's progress that Hadoop gives to each of copy, sort and reduce.
-const phaseShare = 1.0 / 3
+// PhaseShare is the part of a reduce's progress that Hadoop gives to each of copy, sort and reduce.
+const PhaseShare = 1.0 / 3
 
 // Source is where a reduce's input comes from.
 type Source interface {
@@ -47,7 +47,7 @@ func (l *Local) Open(m merge.Merger) (*Input, error) {
 	for _, segment := range l.Segments {
 		countSegment(m.Task, m.Format, segment.Length)
 	}
-	m.Task.SetProgress(stage.Sorting, phaseShare)
+	m.Task.SetProgress(stage.Sorting, PhaseShare)
 	// A pass over the disk costs far more than a wide merge, whose width only the decoders' memory limits.
 	width := 256
 	if m.Format.Codec != nil {

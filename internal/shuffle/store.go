@@ -155,7 +155,7 @@ func (s *store) mergeToFile(batch []held) (merge.Segment, error) {
 			key, value, err := stream.Next()
 			if err == nil {
 				err = out.Write(key, value)
-			} else if errors.Is(err, io.EOF) {
+			} else if record.IsEnd(err) {
 				return nil
 			}
 			if err != nil {
