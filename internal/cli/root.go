@@ -31,6 +31,7 @@ Exit status: 0 done, 1 failed, 2 wrong usage, 3 the job needs the JVM.`,
 	}
 	root.AddCommand(
 		mapCommand(),
+		runCommand(),
 		explainCommand(),
 		installCommand(),
 	)
