@@ -166,27 +166,41 @@ type sequenceReader struct {
 	key, value        []byte
 	err               error
 
-	// Java reads the header, then whole units from origin, and stops after a record that it drops.
-	origin, unit, header int64
-	keysOnly             bool
+	// For BYTES_READ: Java reads counted bytes, then whole units from origin, and stops after a
+	// record that it drops. Of a block that is only the keys, if keysOnly.
+	counted, origin, unit int64
+	keysOnly              bool
 }
 
 func (r *sequenceReader) start(offset int64) error {
-	if header := r.in.Position(); offset > header {
-		r.header, r.origin = min(roundUp(header, r.unit), r.file.Size()), offset+4
+	if offset > r.in.Position() {
+		r.countSeek(r.in.Position(), offset+4)
 		if err := r.in.Sync(offset); err != nil {
 			return fmt.Errorf("%s: %w", r.whole.Path, err)
 		}
-		if r.unit == 1 && r.in.Position() < r.file.Size() {
-			r.header += seqfile.SyncSize // it is read twice
-		} else if r.unit > 1 && r.origin < r.header {
-			r.header, r.origin = 0, 0 // it lies in the header's buffer
+		if found := r.in.Position(); found < r.file.Size() {
+			r.countSeek(found+seqfile.SyncSize, found)
+		} else if offset+seqfile.SyncSize >= found {
+			r.origin = found
 		}
 	}
 	if r.begin, r.end = r.in.Position(), r.whole.end(); r.begin >= r.end {
 		r.err = io.EOF
 	}
 	return nil
+}
+
+// filled is how far Java has read when it has used the bytes before position.
+func (r *sequenceReader) filled(position int64) int64 {
+	return min(r.origin+roundUp(max(position-r.origin, 0), r.unit), r.file.Size())
+}
+
+// countSeek follows a seek of Java's, which keeps its buffer if it lands there.
+func (r *sequenceReader) countSeek(from, to int64) {
+	filled := r.filled(from)
+	if buffered := r.origin + (from-1-r.origin)/r.unit*r.unit; to < buffered || to >= filled {
+		r.counted, r.origin = r.counted+filled-r.origin, to
+	}
 }
 
 func (r *sequenceReader) Next() (key, value []byte, err error) {
@@ -230,12 +244,12 @@ func (r *sequenceReader) Progress() float64 { return fraction(r.in.Position()-r.
 func (r *sequenceReader) BytesRead() int64 {
 	reached := r.in.Position()
 	if !r.followed {
-		reached = min(r.origin+roundUp(max(reached-r.origin, 0), r.unit), r.file.Size())
+		reached = r.filled(reached)
 	}
 	if r.follows {
 		return reached - r.begin
 	}
-	return r.header + max(reached-r.origin, 0)
+	return r.counted + max(reached-r.origin, 0)
 }
 
 func (r *sequenceReader) Close() error { return r.file.Close() }
