@@ -8,10 +8,15 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+
+	"gochild/internal/yarn"
 )
 
 // Main runs gochild with the arguments that follow its name, and returns the exit status.
 func Main(args []string) int {
+	if yarn.IsJVMCommand(args) {
+		return yarn.Main(args, nil)
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	return Execute(ctx, rootCommand(), args)

@@ -3,7 +3,6 @@ package task
 
 import (
 	"errors"
-	"strconv"
 
 	"gochild/internal/commit"
 	"gochild/internal/counters"
@@ -57,11 +56,7 @@ func (a *Attempt) Run(commits bool, work func() error) (err error) {
 
 // localize is Task.localizeConfiguration and Task.initialize.
 func (a *Attempt) localize() {
-	a.Conf.Set("mapreduce.job.id", a.ID.JobName())
-	a.Conf.Set("mapreduce.task.id", a.ID.TaskName())
-	a.Conf.Set("mapreduce.task.attempt.id", a.ID.String())
-	a.Conf.Set("mapreduce.task.ismap", strconv.FormatBool(a.ID.Map))
-	a.Conf.Set("mapreduce.task.partition", strconv.Itoa(a.ID.Task))
+	a.ID.Configure(a.Conf)
 	a.Conf.Set("mapreduce.job.skiprecords", "false")
 	if dir := a.committer.WorkDir(); dir != "" {
 		a.Conf.Set("mapreduce.task.output.dir", dir)

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+
+	"gochild/jobconf"
 )
 
 // ID names a task attempt, as in attempt_1700000000000_0001_m_000002_0.
@@ -44,4 +46,13 @@ func (id ID) TaskName() string {
 
 func (id ID) String() string {
 	return fmt.Sprintf("attempt%s_%d", strings.TrimPrefix(id.TaskName(), "task"), id.Attempt)
+}
+
+// Configure sets the properties that name the attempt.
+func (id ID) Configure(conf *jobconf.Conf) {
+	conf.Set("mapreduce.job.id", id.JobName())
+	conf.Set("mapreduce.task.id", id.TaskName())
+	conf.Set("mapreduce.task.attempt.id", id.String())
+	conf.Set("mapreduce.task.ismap", strconv.FormatBool(id.Map))
+	conf.Set("mapreduce.task.partition", strconv.Itoa(id.Task))
 }
