@@ -85,6 +85,7 @@ func (l launch) run(t *testing.T) outcome {
 	cmd.Env = append([]string{
 		"JAVA_HOME=./gochild " + dir + "/jdk", "CLASSPATH=" + dir + "/conf:" + dir + "/missing/*:" + dir + "/lib/*", "LOCAL_DIRS=" + dir + "/local",
 		"CONTAINER_ID=container_e07_1_0001_01_000002", "HADOOP_TOKEN_FILE_LOCATION=" + dir + "/tokens", "GOCOVERDIR=" + dir,
+		"MALLOC_ARENA_MAX=1", // a test binary links the C library, whose arenas count as virtual memory
 	}, l.env...)
 	var stdout, stderr bytes.Buffer
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
