@@ -60,7 +60,7 @@ func limits() []limit {
 	}
 }
 
-const agentOption = "has -javaagent, -agentlib, -agentpath, -Xrun, -Xbootclasspath or a class path: the JVM runs other code"
+const agentOption = "has -javaagent, -agentlib, -agentpath, -Xrun or -Xbootclasspath: the JVM runs other code"
 
 func (b *builder) checkLimits() {
 	for _, l := range limits() {
@@ -94,7 +94,7 @@ func loadsAgent(b *builder, property string) bool {
 		options = b.conf.Clone().Get(property, "")
 	}
 	return b.Job == nil && slices.ContainsFunc(strings.Fields(options), func(option string) bool {
-		return slices.ContainsFunc([]string{"-javaagent", "-agentlib", "-agentpath", "-Xrun", "-Xbootclasspath", "-cp", "-classpath", "--class-path"},
+		return slices.ContainsFunc([]string{"-javaagent", "-agentlib", "-agentpath", "-Xrun", "-Xbootclasspath"},
 			func(prefix string) bool { return strings.HasPrefix(option, prefix) })
 	})
 }
