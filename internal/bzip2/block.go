@@ -6,7 +6,6 @@ import (
 	"hash/crc32"
 	"io"
 	"math/bits"
-	"slices"
 	"sync"
 )
 
@@ -28,7 +27,7 @@ type Block struct {
 	owed     int // copies of previous that are still to be delivered
 }
 
-var blocks, linkTables sync.Pool
+var blocks sync.Pool
 
 func newBlock() *Block {
 	if block, ok := blocks.Get().(*Block); ok {
@@ -40,39 +39,6 @@ func newBlock() *Block {
 
 // Release keeps the block's memory for another.
 func (b *Block) Release() { blocks.Put(b) }
-
-// Unsort inverts the Burrows-Wheeler transform. Call it once, before Read.
-func (b *Block) Unsort() {
-	table, ok := linkTables.Get().(*[]uint32)
-	if !ok {
-		table = new([]uint32)
-	}
-	defer linkTables.Put(table)
-	data := b.data
-	*table = slices.Grow((*table)[:0], len(data))
-	links := (*table)[:len(data)]
-
-	var starts [256]uint32
-	for _, c := range data {
-		starts[c]++
-	}
-	sum := uint32(0)
-	for c, n := range starts {
-		starts[c], sum = sum, sum+n
-	}
-	for i, c := range data {
-		links[starts[c]] = uint32(i)<<8 | uint32(c)
-		starts[c]++
-	}
-	at := uint32(b.origin)
-	for i := range data {
-		link := links[at]
-		data[i], at = byte(link), link>>8
-	}
-	if b.randomised {
-		unrandomise(data)
-	}
-}
 
 // Read expands the block's runs. It fills p unless the block ends, and returns io.EOF only with
 // no bytes. The checksum is checked before the last bytes are returned.

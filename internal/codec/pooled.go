@@ -1,6 +1,7 @@
 package codec
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"io/fs"
@@ -33,31 +34,60 @@ type pooled struct {
 func (c *pooled) Class() string  { return c.class }
 func (c *pooled) Suffix() string { return c.suffix }
 
-func (c *pooled) NewWriter(w io.Writer) io.WriteCloser {
+func (c *pooled) startEncoder(w io.Writer) (state encoder, err error) {
 	state, ok := c.encoders.Get().(encoder)
 	if !ok {
-		var err error
 		if state, err = c.newEncoder(); err != nil {
-			return &writer{err: err}
+			return nil, err
 		}
 	}
 	state.Reset(w)
-	return &writer{codec: c, state: state}
+	return state, nil
+}
+
+func (c *pooled) startDecoder(r io.Reader) (state decoder, err error) {
+	state, ok := c.decoders.Get().(decoder)
+	if !ok {
+		if state, err = c.newDecoder(); err != nil {
+			return nil, err
+		}
+	}
+	return state, c.explain(notAtEnd(state.Reset(r)))
+}
+
+func (c *pooled) explain(err error) error {
+	if err == nil || err == io.EOF {
+		return err
+	}
+	return fmt.Errorf("decompressing %s: %w", c.suffix, err)
+}
+
+func (c *pooled) NewWriter(w io.Writer) io.WriteCloser {
+	state, err := c.startEncoder(w)
+	return &writer{c, state, err}
 }
 
 func (c *pooled) NewReader(r io.Reader) io.ReadCloser {
-	state, ok := c.decoders.Get().(decoder)
-	if !ok {
-		var err error
-		if state, err = c.newDecoder(); err != nil {
-			return &reader{err: err}
-		}
+	state, err := c.startDecoder(r)
+	return &reader{c, state, err}
+}
+
+func (c *pooled) Compress(w io.Writer, data []byte) error {
+	state, err := c.startEncoder(w)
+	if err == nil {
+		_, err = state.Write(data)
 	}
-	stream := &reader{codec: c, state: state}
-	if err := state.Reset(r); err != nil {
-		stream.fail(notAtEnd(err))
+	return (&writer{c, state, err}).Close()
+}
+
+func (c *pooled) Decompress(dst *bytes.Buffer, r io.Reader) error {
+	state, err := c.startDecoder(r)
+	if err != nil {
+		return err
 	}
-	return stream
+	defer c.decoders.Put(state)
+	_, err = dst.ReadFrom(state)
+	return c.explain(err)
 }
 
 type writer struct {
@@ -93,17 +123,10 @@ type reader struct {
 
 func (r *reader) Read(p []byte) (n int, err error) {
 	for n == 0 && len(p) > 0 && r.err == nil {
-		if n, err = r.state.Read(p); err != nil {
-			r.fail(err)
-		}
+		n, err = r.state.Read(p)
+		r.err = r.codec.explain(err)
 	}
 	return n, r.err
-}
-
-func (r *reader) fail(err error) {
-	if r.err = err; err != io.EOF { //nolint:errorlint // io.Reader's contract
-		r.err = fmt.Errorf("decompressing %s: %w", r.codec.suffix, err)
-	}
 }
 
 func (r *reader) Close() error {

@@ -194,9 +194,7 @@ func (r *Reader) expand(dst *bytes.Buffer, n int64) error {
 	}
 	dst.Reset()
 	r.limited = io.LimitedReader{R: &r.in, N: n}
-	stream := r.Codec.NewReader(&r.limited)
-	defer stream.Close()
-	if _, err := dst.ReadFrom(stream); err != nil {
+	if err := r.Codec.Decompress(dst, &r.limited); err != nil {
 		return err
 	}
 	return r.in.seek(r.in.position + r.limited.N)

@@ -96,11 +96,7 @@ func (w *Writer) sync() {
 
 func (w *Writer) compress(data []byte) error {
 	w.compressed.Reset()
-	stream := w.options.Codec.NewWriter(&w.compressed)
-	if _, err := stream.Write(data); err != nil {
-		return err
-	}
-	return stream.Close()
+	return w.options.Codec.Compress(&w.compressed, data)
 }
 
 func (w *Writer) endBlock() error {
