@@ -33,6 +33,7 @@ Exit status: 0 done, 1 failed, 2 wrong usage, 3 the job needs the JVM.`,
 		Example: `  gochild run -input books -output counts -mapper "tr -s ' ' '\n'" -reducer 'uniq -c'
   gochild explain job.xml`,
 		Version: version(),
+		RunE:    func(*cobra.Command, []string) error { return usageErrorf("name a command") },
 	}
 	root.AddCommand(
 		mapCommand(),

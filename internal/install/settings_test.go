@@ -1,0 +1,89 @@
+package install
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"gochild/jobconf"
+)
+
+func siteOf(settings ...string) *jobconf.Conf {
+	conf := jobconf.New()
+	for _, setting := range settings {
+		name, value, _ := strings.Cut(setting, "=")
+		conf.Set(name, value)
+	}
+	return conf
+}
+
+func TestSiteSettingsSurvive(t *testing.T) {
+	const plain, ownJVM = `JAVA_HOME=$JAVA_HOME \$(command -v ./gochild) $JAVA_HOME`, `JAVA_HOME=/jdk \$(command -v ./gochild) /jdk`
+	for _, c := range []struct {
+		site         string
+		hadoop2      bool
+		maps, reduce string
+	}{
+		{"a=b", false, plain, plain},
+		{"mapreduce.map.env=A=1,JAVA_HOME=/jdk", false, ownJVM, plain},
+		{"mapred.child.env=JAVA_HOME=/jdk", false, ownJVM, ownJVM},
+		{"mapreduce.reduce.env.JAVA_HOME=" + ownJVM, false, plain, ownJVM},
+		{"mapreduce.map.env.JAVA_HOME=./gochild $JAVA_HOME", false, plain, plain},
+		{"a=b", true, "${mapred.child.env},JAVA_HOME=" + plain, "${mapred.child.env},JAVA_HOME=" + plain},
+		{"mapreduce.map.env=A=1,JAVA_HOME=/jdk", true, "A=1,JAVA_HOME=" + ownJVM, "${mapred.child.env},JAVA_HOME=" + plain},
+	} {
+		settings, err := Configure(siteOf(c.site), Target{Hadoop2: c.hadoop2})
+		if err != nil {
+			t.Fatal(err)
+		}
+		suffix := map[bool]string{false: ".JAVA_HOME"}[c.hadoop2]
+		want := map[string]string{"mapreduce.map.env" + suffix: c.maps, "mapreduce.reduce.env" + suffix: c.reduce}
+		if diff := cmp.Diff(want, settings.Properties); diff != "" {
+			t.Errorf("%s: %s", c.site, diff)
+		}
+	}
+}
+
+func TestClashesAreRefused(t *testing.T) {
+	for _, c := range []struct{ site, path, want string }{
+		{"mapreduce.admin.user.env=A=1,JAVA_HOME=/jdk", "", "mapreduce.admin.user.env sets JAVA_HOME"},
+		{"mapreduce.admin.user.env.JAVA_HOME=/jdk", "", "mapreduce.admin.user.env.JAVA_HOME sets"},
+		{"mapreduce.map.env=JAVA_HOME=/my jdk", "", "plain path"},
+		{"a=b", "gochild", "absolute"},
+		{"a=b", "/opt/a;b", "only letters"},
+	} {
+		if _, err := Configure(siteOf(c.site), Target{NodePath: c.path}); err == nil || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%s, %s: got %v", c.site, c.path, err)
+		}
+	}
+}
+
+// The launch script exports the value in double quotes, and then runs bash -c "$JAVA_HOME/bin/java ...".
+func TestCommandLineWithAndWithoutTheBinary(t *testing.T) {
+	dir := t.TempDir()
+	script := func(path string) {
+		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.WriteFile(path, []byte("#!/bin/sh\necho $JAVA_HOME $0 $@\n"), 0o755); err != nil {
+			t.Fatal(err)
+		}
+	}
+	java, binary := dir+"/bin/java", dir+"/gochild"
+	settings, err := Configure(siteOf(), Target{NodePath: binary})
+	if err != nil {
+		t.Fatal(err)
+	}
+	value := strings.ReplaceAll(settings.Properties["mapreduce.map.env.JAVA_HOME"], "$JAVA_HOME", dir)
+	for _, present := range [][]string{{java}, {binary, java}} {
+		script(present[0])
+		got, err := exec.Command("bash", "-c", `export JAVA_HOME="`+value+`"; exec bash -c "$JAVA_HOME/bin/java Main"`).CombinedOutput()
+		if want := dir + " " + strings.Join(present, " ") + " Main\n"; err != nil || string(got) != want {
+			t.Errorf("got %q, %v; want %q", got, err, want)
+		}
+	}
+}
