@@ -136,8 +136,8 @@ func (b *builder) grouping(s slot, a api, inGo bool) record.Grouping {
 
 // sameUnder returns o's equality, or nil if that is identity.
 func sameUnder(o order.Order) func(a, b []byte) bool {
-	if o.Exact {
-		return nil
+	if o.Same != nil || o.Exact {
+		return o.Same
 	}
 	return func(a, b []byte) bool { return o.Compare(a, b) == 0 }
 }
