@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 
+	"gochild/internal/record"
 	"gochild/internal/writable"
 )
 
@@ -23,7 +24,7 @@ func (d *decoder) decodeBinary(stdout io.Reader, next func(*window) (key, value 
 	for {
 		w.start, w.offset, w.taken = w.start+w.taken, w.offset+int64(w.taken), 0
 		key, value, err := next(w)
-		if errors.Is(err, io.EOF) {
+		if record.IsEnd(err) {
 			return nil
 		}
 		if err != nil {
@@ -55,7 +56,7 @@ func (w *window) take(n int) ([]byte, error) {
 		return nil, errors.New("a record is longer than 2 GiB; is the output in another protocol?")
 	}
 	for len(w.buffer)-w.start < w.taken+n {
-		if errors.Is(w.err, io.EOF) {
+		if record.IsEnd(w.err) {
 			return nil, errOutputCut
 		} else if w.err != nil {
 			return nil, w.err

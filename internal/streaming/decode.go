@@ -2,7 +2,6 @@ package streaming
 
 import (
 	"bytes"
-	"errors"
 	"io"
 
 	"gochild/internal/lines"
@@ -88,7 +87,7 @@ func (f *outputFormat) cut(line []byte) (key, value []byte) {
 }
 
 func ignoreEOF(err error) error {
-	if errors.Is(err, io.EOF) {
+	if record.IsEnd(err) {
 		return nil
 	}
 	return err

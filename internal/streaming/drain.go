@@ -36,7 +36,7 @@ func (e *execution) drainOutput(out record.Writer) error {
 		return err
 	}
 	// Java stops reading here, and the command dies of it unless the rest fits in the buffers.
-	if _, readErr := io.CopyN(io.Discard, stdout, javaSlack); !errors.Is(readErr, io.EOF) {
+	if _, readErr := io.CopyN(io.Discard, stdout, javaSlack); !record.IsEnd(readErr) {
 		return errors.Join(err, readErr)
 	}
 	e.task.Log.Warn(err.Error() + "; the rest is ignored")

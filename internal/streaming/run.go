@@ -76,10 +76,10 @@ func (e *execution) pump(stdin *encoder, out record.Writer, feed func(*encoder) 
 		e.terminate()
 	})
 	var draining sync.WaitGroup
-	draining.Go(func() { e.check(e.drainOutput(out)) })
-	draining.Go(func() { e.check(e.drainErrors()) })
+	draining.Go(func() { e.check(stage.Guard(func() error { return e.drainOutput(out) })) })
+	draining.Go(func() { e.check(stage.Guard(e.drainErrors)) })
 
-	err := feed(stdin)
+	err := stage.Guard(func() error { return feed(stdin) })
 	if err == nil {
 		err = stdin.flush()
 	}

@@ -3,6 +3,7 @@ package streaming
 import (
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -238,6 +239,10 @@ func TestErrorsOfTheEngineEndTheCommand(t *testing.T) {
 	err := scriptTrial(t, "trap '' TERM; yes").mapTo(&in, record.WriterFunc(func(_, _ []byte) error { return fault }))
 	same(t, errors.Is(err, fault), true)
 
+	err = newTrial(t, "yes").mapTo(&in, record.WriterFunc(func(_, _ []byte) error { panic("a bug") }))
+	mustContain(t, err, "panic: a bug")
+
+	fault = fmt.Errorf("connection cut: %w", io.EOF)
 	r := scriptTrial(t, "cat; echo saw the end >&2")
 	same(t, errors.Is(r.mapTo(failingReader{fault}, new(pairs)), fault), true)
 	same(t, r.stderr.String(), "")
