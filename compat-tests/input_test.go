@@ -388,3 +388,23 @@ func TestSplitsOfAJob(t *testing.T) {
 		})
 	}
 }
+
+func TestCombinedSplitInAMap(t *testing.T) {
+	plain := tempFile(t, "plain", "\uFEFFone\r\ntwo\nthree\nfour")
+	split := slices.Concat(fileRange(plain, 9, 5), wholeFile(tempFile(t, "empty", "")), fileRange(plain, 0, 9),
+		wholeFile(tempFile(t, "packed.bz2", javaCompress(t, codec.BZip2, nil, []byte("five\nsix")))))
+	for _, p := range []props{
+		{"mapred.input.format.class": combineInput.oldClass},
+		{"mapreduce.job.inputformat.class": combineInput.newClass, "mapred.mapper.new-api": "true"},
+	} {
+		sameMap(t, mapCase{Props: p, Split: split})
+	}
+}
+
+func TestSplitReadInParts(t *testing.T) {
+	var text []byte
+	for i := range 3000 {
+		text = fmt.Appendf(text, "%3000d\r\n", i)
+	}
+	sameMap(t, mapCase{Split: fileRange(tempFile(t, "in", text), 1234, 8_500_000), Threads: 2})
+}

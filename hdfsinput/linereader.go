@@ -21,7 +21,9 @@ type lineReader struct {
 	part       Range
 	compressed bool
 
-	// quick is the length below which a line that ends in the scanner's buffer needs no further thought.
+	// inside says that every line that ends in the scanner's buffer is the split's. If they all end
+	// in one byte too, quick is the length from which they are too long.
+	inside   bool
 	quick    uint
 	position int64
 	key      [8]byte
@@ -59,11 +61,18 @@ func (r *lineReader) Next() (key, value []byte, err error) {
 }
 
 func (r *lineReader) nextCarefully() (offset int64, line []byte, err error) {
+	s := r.scanner
+	if r.inside {
+		if n, ending := s.Peek(); ending > 0 && n+ending < r.maxLength {
+			offset, line = r.position, s.Rest[:n]
+			s.Rest, r.position = s.Rest[n+ending:], offset+int64(n+ending)
+			return offset, line, nil
+		}
+	}
 	if r.err == nil {
 		offset, line, r.err = r.nextLine()
 	}
-	r.quick = 0
-	if r.err == nil && r.scanner.Simple && !r.past() {
+	if r.inside, r.quick = r.err == nil && !r.past(), 0; r.inside && s.Simple {
 		r.quick = uint(max(r.maxLength-1, 0))
 	}
 	return offset, line, r.err

@@ -10,9 +10,13 @@ import (
 	"gochild/jobconf"
 )
 
-func newBzip2(conf *jobconf.Conf) (algorithm, error) {
+func newBzip2(conf *jobconf.Conf, use purpose) (algorithm, error) {
 	const property = "bzip2.compress.blocksize"
-	level := conf.Int(property, dsnet.BestCompression)
+	level := dsnet.BestCompression
+	if use == forMapOutput {
+		level = 2 // a writer takes 2.5 MiB for each step
+	}
+	level = conf.Int(property, level)
 	if level < dsnet.BestSpeed || level > dsnet.BestCompression {
 		return algorithm{}, fmt.Errorf("%s: %d is not from 1 to 9", property, level)
 	}

@@ -16,9 +16,17 @@ const (
 	BZip2     = "org.apache.hadoop.io.compress.BZip2Codec"
 )
 
+// purpose chooses the level where a job sets none.
+type purpose uint8
+
+const (
+	forFiles purpose = iota
+	forMapOutput
+)
+
 type row struct {
 	class, suffix string
-	build         func(conf *jobconf.Conf) (algorithm, error)
+	build         func(conf *jobconf.Conf, use purpose) (algorithm, error)
 }
 
 var table = [...]row{
@@ -41,10 +49,18 @@ func Classes() []string {
 }
 
 // ByClass returns a codec, or a handover.Reason with no property if we lack it.
-func ByClass(conf *jobconf.Conf, class string) (Codec, error) {
+func ByClass(conf *jobconf.Conf, class string) (Codec, error) { return build(conf, class, forFiles) }
+
+// ForMapOutput is ByClass for data that is soon thrown away, and has many streams open at once.
+// Its default levels take less time and memory.
+func ForMapOutput(conf *jobconf.Conf, class string) (Codec, error) {
+	return build(conf, class, forMapOutput)
+}
+
+func build(conf *jobconf.Conf, class string, use purpose) (Codec, error) {
 	for _, r := range table {
 		if r.class == class {
-			algorithm, err := r.build(conf)
+			algorithm, err := r.build(conf, use)
 			if err != nil {
 				return nil, err
 			}

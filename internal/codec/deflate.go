@@ -21,7 +21,7 @@ var zlibLevels = [...]string{
 	"BEST_COMPRESSION",
 }
 
-func zlibLevel(conf *jobconf.Conf) (int, error) {
+func zlibLevel(conf *jobconf.Conf, use purpose) (int, error) {
 	const property = "zlib.compress.level"
 	name := conf.Trimmed(property, zlibLevels[0])
 	index := slices.Index(zlibLevels[:], name)
@@ -31,11 +31,14 @@ func zlibLevel(conf *jobconf.Conf) (int, error) {
 	if conf.Trimmed("zlib.compress.strategy", "") == "HUFFMAN_ONLY" {
 		return flate.HuffmanOnly, nil
 	}
+	if index == 0 && use == forMapOutput {
+		return 3, nil
+	}
 	return index - 1, nil
 }
 
-func newZlib(conf *jobconf.Conf) (algorithm, error) {
-	level, err := zlibLevel(conf)
+func newZlib(conf *jobconf.Conf, use purpose) (algorithm, error) {
+	level, err := zlibLevel(conf, use)
 	return algorithm{
 		newEncoder: func() (encoder, error) { return zlib.NewWriterLevel(nil, level) },
 		newDecoder: func() (decoder, error) { return newJoined(startZlib), nil },
@@ -49,8 +52,8 @@ func startZlib(used io.Reader, in *bufio.Reader) (io.Reader, error) {
 	return used, used.(zlib.Resetter).Reset(in, nil)
 }
 
-func newGzip(conf *jobconf.Conf) (algorithm, error) {
-	level, err := zlibLevel(conf)
+func newGzip(conf *jobconf.Conf, use purpose) (algorithm, error) {
+	level, err := zlibLevel(conf, use)
 	return algorithm{
 		newEncoder: func() (encoder, error) { return gzip.NewWriterLevel(nil, level) },
 		newDecoder: func() (decoder, error) { return newJoined(startGzip), nil },

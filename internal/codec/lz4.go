@@ -6,7 +6,7 @@ import (
 	"gochild/jobconf"
 )
 
-func newLz4(conf *jobconf.Conf) (algorithm, error) {
+func newLz4(conf *jobconf.Conf, _ purpose) (algorithm, error) {
 	const property = "io.compression.codec.lz4.buffersize"
 	size := conf.Int(property, 256<<10)
 	format := &blockFormat{

@@ -6,7 +6,7 @@ import (
 	"gochild/jobconf"
 )
 
-func newSnappy(conf *jobconf.Conf) (algorithm, error) {
+func newSnappy(conf *jobconf.Conf, _ purpose) (algorithm, error) {
 	const property = "io.compression.codec.snappy.buffersize"
 	size := conf.Int(property, 256<<10)
 	format := &blockFormat{

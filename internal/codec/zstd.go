@@ -16,7 +16,7 @@ const (
 	zstdMaxWindow = 128 << 20
 )
 
-func newZstd(conf *jobconf.Conf) (algorithm, error) {
+func newZstd(conf *jobconf.Conf, _ purpose) (algorithm, error) {
 	level := zstd.EncoderLevelFromZstd(conf.Int("io.compression.codec.zstd.level", 3))
 	// The library's best level takes 34 MiB for each stream.
 	level = min(level, zstd.SpeedBetterCompression)

@@ -66,6 +66,18 @@ func (s *Scanner) Next() ([]byte, error) {
 	return line, err
 }
 
+// Peek returns the lengths of the next line and of its end, or else 0 for the latter if they do
+// not lie within Rest.
+func (s *Scanner) Peek() (n, ending int) {
+	if len(s.delimiter) == 0 {
+		return s.findLineEnd()
+	}
+	if n = bytes.Index(s.Rest, s.delimiter); n < 0 {
+		return 0, 0
+	}
+	return n, len(s.delimiter)
+}
+
 // Scan is LineReader.readLine. It returns the first keep bytes of the next line, and how many
 // bytes it consumed, which is 0 at the end. At the end of a buffer it gives up on a line of which
 // it has consumed limit bytes.

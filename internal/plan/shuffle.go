@@ -145,7 +145,7 @@ func sameUnder(o order.Order) func(a, b []byte) bool {
 func (b *builder) codec() codec.Codec {
 	class := b.conf.Get(codecSlot.property, codecSlot.class) // JobConf does not trim this one
 	b.classes = append(b.classes, slot{codecSlot.property, class})
-	c, err := codec.ByClass(b.conf, class)
+	c, err := codec.ForMapOutput(b.conf, class)
 	b.ok(blame(codecSlot.property, err))
 	return c
 }
