@@ -38,6 +38,8 @@ Exit status: 0 done, 1 failed, 2 wrong usage, 3 the job needs the JVM.`,
 	root.AddCommand(
 		mapCommand(),
 		runCommand(),
+		verifyCommand(),
+		dumpCommand(),
 		explainCommand(),
 		installCommand(),
 	)

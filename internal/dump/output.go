@@ -13,6 +13,7 @@ import (
 
 	"gochild/crypto"
 	"gochild/ifile"
+	"gochild/internal/record"
 )
 
 // Output is a map's file.out and its index.
@@ -103,7 +104,7 @@ func (o *Output) eachIn(ctx context.Context, partition int, visit Visitor) error
 	defer reader.Close()
 	for ctx.Err() == nil {
 		key, value, err := reader.Next()
-		if errors.Is(err, io.EOF) {
+		if record.IsEnd(err) {
 			return nil
 		} else if err != nil {
 			return err

@@ -161,16 +161,9 @@ func (b *bench) measureLimited(s side, out string, res *result) error {
 	return err
 }
 
-// inJava runs one comparison in a JVM that is gone before anything more is timed.
-func (b *bench) inJava(compare func(*oracle.Server) (oracle.Comparison, error)) error {
-	server, err := b.java.Start(b.ctx, b.work)
-	if err != nil {
-		return err
-	}
-	defer server.Close()
-	got, err := compare(server)
-	if err == nil && got.Verdict == oracle.Different {
-		return errors.New(got.Where)
+func agreement(c oracle.Comparison, err error) error {
+	if err == nil && c.Verdict == oracle.Different {
+		return errors.New(c.Where)
 	}
 	return err
 }

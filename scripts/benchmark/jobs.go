@@ -58,7 +58,5 @@ func (b *bench) localRunner(class string, args ...string) *exec.Cmd {
 }
 
 func (b *bench) sameParts(ours, java trial) error {
-	return b.inJava(func(s *oracle.Server) (oracle.Comparison, error) {
-		return s.CompareParts(oracle.Job{}, java.out, ours.out)
-	})
+	return agreement(b.java.Compare(b.ctx, oracle.Job{}, true, oracle.Result{Dir: java.out}, oracle.Result{Dir: ours.out}))
 }

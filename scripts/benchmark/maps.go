@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
 
 	"gochild/hdfsinput"
 	"gochild/internal/oracle"
@@ -85,12 +84,8 @@ func (b *bench) sameMapOutput(job oracle.Job) func(ours, java trial) error {
 		if err := errors.Join(err, json.Unmarshal(ours.stdout, &ourCounters)); err != nil {
 			return err
 		}
-		if found := ourCounters.Differences(javaCounters); found != nil {
-			return errors.New(strings.Join(found, "; "))
-		}
-		return b.inJava(func(s *oracle.Server) (oracle.Comparison, error) {
-			return s.CompareOutputs(job, java.out, ours.out, javaCounters)
-		})
+		return agreement(b.java.Compare(b.ctx, job, false,
+			oracle.Result{Dir: java.out, Counters: javaCounters}, oracle.Result{Dir: ours.out, Counters: ourCounters}))
 	}
 }
 
