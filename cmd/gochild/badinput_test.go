@@ -100,7 +100,7 @@ func TestMapNoticesACorruptSpill(t *testing.T) {
 	out := t.TempDir()
 	mapper := write(t, t.TempDir(), "mapper", `cat
 find "$1" -type f -size +100k | while read -r spill; do printf damage | dd of="$spill" bs=1 seek=1000 conv=notrunc 2>/dev/null; done`)
-	args := append(largeMap(t, out, "1"), "-D", "mapred.mapper.new-api=false",
+	args := append(largeMap(t, out, "1"), "-D", "mapred.mapper.new-api=false", "-D", "mapred.map.runner.class=org.apache.hadoop.streaming.PipeMapRunner",
 		"-D", "mapred.mapper.class=org.apache.hadoop.streaming.PipeMapper", "-D", "stream.map.streamprocessor=sh "+mapper+" "+out)
 	execute(t, args[0], args[1:]...).wantFailure(t, 1, out, "corrupt", "offset")
 	wantEmpty(t, out)

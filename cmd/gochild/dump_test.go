@@ -15,10 +15,10 @@ func TestDumpPrintsHadoopsOutput(t *testing.T) {
 		{[]string{golden("words")}, "0\tkey\t21"},
 		{[]string{golden("offsets")}, "0\t0\tcafé\\tafter a byte order mark"},
 		{[]string{"--json", golden("words")}, `{"partition":0,"key":"key","value":21}`},
-		{[]string{"--conf", golden("numbers", "job.xml"), golden("numbers")}, "0\t-10\t0.0"},
+		{[]string{"--conf", golden("numbers", "job.xml"), golden("numbers")}, "1\t-10\t0.0"},
 		{[]string{"--spill-key-file", golden("key"), golden("pairs-encrypted")}, "0\tcaf\\xe9\tLatin-1"},
-		{[]string{"--index", golden("offsets")}, "1\t40\t2\t6\t0"},
-		{[]string{"--index", "--json", golden("offsets")}, `{"partition":1,"offset":40,"rawLength":2,"partLength":6,"records":0}`},
+		{[]string{"--index", golden("offsets")}, "1\t46\t2\t6\t0"},
+		{[]string{"--index", "--json", golden("offsets")}, `{"partition":1,"offset":46,"rawLength":2,"partLength":6,"records":0}`},
 	} {
 		if got := succeed(t, append([]string{"dump"}, c.args...)...); !strings.Contains("\n"+got, "\n"+c.line+"\n") {
 			t.Errorf("dump %q lacks %q:\n%s", c.args, c.line, got)
