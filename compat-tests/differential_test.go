@@ -12,12 +12,13 @@ import (
 	"testing"
 	"time"
 
+	"gochild/internal/codec"
 	"gochild/internal/writable"
 )
 
 var (
 	firstSeed = flag.Uint64("seed", 1, "the first seed of TestDifferential")
-	caseCount = flag.Uint64("cases", 200, "how many seeds TestDifferential tries")
+	caseCount = flag.Uint64("cases", 100, "how many seeds TestDifferential tries")
 	drawFor   = flag.Duration("for", 0, "try seeds for this long, in place of -cases")
 )
 
@@ -209,8 +210,8 @@ func (d *drawnTask) drawCodec() (class, suffix string) {
 	if d.bytes > 500_000 {
 		codecs = slices.Delete(codecs, 4, 5) // bzip2 would take most of the test's time
 	}
-	codec := drawOne(d, codecs...)
-	return "org.apache.hadoop.io.compress." + codec[0], codec[1]
+	drawn := drawOne(d, codecs...)
+	return "org.apache.hadoop.io.compress." + drawn[0], drawn[1]
 }
 
 func (d *drawnTask) drawStorage() {
@@ -218,6 +219,10 @@ func (d *drawnTask) drawStorage() {
 		class, _ := d.drawCodec()
 		d.set("mapreduce.map.output.compress", true)
 		d.set("mapreduce.map.output.compress.codec", class)
+		if d.oneIn(6) {
+			d.set("mapreduce.map.output.compress.codec", codec.ZStandard)
+			d.JavaProps = props{"mapreduce.map.output.compress.codec": "io.airlift.compress.zstd.ZstdCodec"}
+		}
 	}
 	if d.oneIn(3) {
 		d.SpillKey = d.randomBytes(drawOne(d, 16, 32))

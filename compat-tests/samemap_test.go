@@ -23,6 +23,8 @@ type mapCase struct {
 	// Split has one range, or any number under a CombineFileInputFormat. See wholeFile.
 	Split    []hdfsinput.Range
 	SpillKey []byte
+	// JavaProps stand in, on Java's side, for a class that needs libhadoop.
+	JavaProps props
 	// Threads is gochild's GOMAXPROCS, or 0 for the machine's.
 	Threads int
 	// Fails says that both must fail, and MayFail that they need only agree.
@@ -78,6 +80,13 @@ func sameMap(t testing.TB, c mapCase) mapRuns {
 	if found := r.Ours.Counters.Differences(r.Java.Counters); found != nil {
 		fail("%s", strings.Join(found, "\n"))
 	}
+	if got, want := r.Ours.Counters.Get(counters.MapOutputBytes), r.Java.Counters.Get(counters.MapOutputBytes); got != want {
+		// MapOutputBuffer.spillSingleRecord miscounts a record that does not fit the buffer.
+		large := func(r oracle.Record) bool { return len(r.Key)+len(r.Value) > 1<<19 }
+		if c.mapOnly() || !slices.ContainsFunc(r.records(t, r.Java), large) {
+			fail("MAP_OUTPUT_BYTES is %d, want %d", got, want)
+		}
+	}
 	return r
 }
 
@@ -97,9 +106,11 @@ func runBoth(t testing.TB, c mapCase) mapRuns {
 	if c.SpillKey != nil {
 		r.Job.SpillKeyFile = tempFile(t, "key", c.SpillKey)
 	}
-	javaJob, ourJob, ourOut := r.Job, r.Job, r.Ours.Dir
+	ourJob, ourOut := r.Job, r.Ours.Dir
+	r.Job = r.Job.With(c.JavaProps.Settings()...)
+	javaJob := r.Job
 	if c.mapOnly() {
-		javaJob, ourJob = r.Job.WritingTo(r.Java.Dir), r.Job.WritingTo(r.Ours.Dir)
+		javaJob, ourJob = r.Job.WritingTo(r.Java.Dir), ourJob.WritingTo(r.Ours.Dir)
 		ourOut = filepath.Join(dir, "unused")
 	} else if !c.combines() && !c.AnyOrder {
 		javaJob = r.Job.With("mapreduce.job.map.output.collector.class=RecordingBuffer", "test.stable.file="+r.Java.Dir+".stable")

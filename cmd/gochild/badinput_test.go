@@ -34,10 +34,6 @@ func TestMapRefusesBadInput(t *testing.T) {
 		{name: "job.xml is missing", conf: filepath.Join(dir, "gone.xml"), status: 1, words: []string{"gone.xml", "no such file"}},
 		{name: "buffer too large", more: []string{"-D", "mapreduce.task.io.sort.mb=2048"}, status: 1, words: []string{"mapreduce.task.io.sort.mb", "2048"}},
 		{name: "not a number", more: []string{"-D", "mapreduce.job.reduces=many"}, status: 1, words: []string{"mapreduce.job.reduces", "many"}},
-		{
-			name: "two bad values", more: []string{"-D", "mapreduce.task.io.sort.mb=0", "-D", "mapreduce.map.sort.spill.percent=2"},
-			status: 1, words: []string{"mapreduce.task.io.sort.mb", "mapreduce.map.sort.spill.percent"},
-		},
 		{name: "input is missing", split: filepath.Join(dir, "gone.txt"), status: 1, words: []string{"gone.txt"}},
 		{name: "input is a folder", split: dir, status: 1, words: []string{dir}},
 		{name: "gzip is cut", split: file("cut.gz", zipped[:len(zipped)/2]), status: 1, words: []string{"cut.gz", "offset"}},

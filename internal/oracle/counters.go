@@ -39,9 +39,10 @@ func (c Counters) CombinedInBatches() bool {
 }
 
 // Differences lists the counters that must equal Java's, and do not. Those that depend on
-// the machine, on buffering or on where spills fall are left out.
+// the machine, on buffering or on where spills fall are left out. So is MAP_OUTPUT_BYTES:
+// for a record that is larger than its buffer, Java counts what has reached the file.
 func (c Counters) Differences(java Counters) []string {
-	names := []counters.Name{counters.MapInputRecords, counters.MapOutputRecords, counters.MapOutputBytes, counters.SplitRawBytes}
+	names := []counters.Name{counters.MapInputRecords, counters.MapOutputRecords, counters.SplitRawBytes}
 	if !java.CombinedInBatches() {
 		names = append(names, counters.CombineInputRecords, counters.CombineOutputRecords)
 		names = append(names, c.userCounters()...)
