@@ -12,6 +12,7 @@ import (
 
 	"github.com/cenkalti/backoff/v5"
 
+	"gochild/internal/ipc/frame"
 	"gochild/internal/sasl"
 )
 
@@ -39,7 +40,7 @@ var passingExceptions = []string{
 	"org.apache.hadoop.hdfs.server.namenode.NotReplicatedYetException",
 }
 
-// call returns the body of the reply. An exception is a *sasl.RemoteError.
+// call returns the body of the reply. An exception is a *frame.RemoteError.
 func (n *namenode) call(c rpcCall) ([]byte, error) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
@@ -77,7 +78,7 @@ func (n *namenode) askEach(c rpcCall) ([]byte, error) {
 }
 
 func (n *namenode) mayPass(err error) bool {
-	if remote, ok := errors.AsType[*sasl.RemoteError](err); ok {
+	if remote, ok := errors.AsType[*frame.RemoteError](err); ok {
 		return slices.Contains(passingExceptions, remote.Class)
 	}
 	if lookup, ok := errors.AsType[*net.DNSError](err); ok && lookup.IsNotFound {
@@ -92,8 +93,8 @@ func (n *namenode) ask(c rpcCall) ([]byte, error) {
 			return nil, err
 		}
 	}
-	body, usable, err := c.exchange(n.conn, n.replies, time.Now().Add(n.callTimeout))
-	if !usable {
+	body, err := c.exchange(n.conn, n.replies, time.Now().Add(n.callTimeout))
+	if _, answered := errors.AsType[*frame.RemoteError](err); err != nil && !answered {
 		n.disconnect()
 	}
 	return body, err

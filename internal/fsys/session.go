@@ -11,8 +11,8 @@ import (
 
 	"github.com/colinmarc/hdfs/v2"
 
+	"gochild/internal/ipc/frame"
 	"gochild/internal/protomsg"
-	"gochild/internal/sasl"
 )
 
 // leaseInterval is half the time after which another client may take a file from its writer.
@@ -30,7 +30,7 @@ type session struct {
 	mu        sync.Mutex
 	overrides map[string]protomsg.Builder // by method
 	responses map[string][]byte           // the latest of each method
-	exception *sasl.RemoteError           // of the latest call
+	exception *frame.RemoteError          // of the latest call
 	renewed   time.Time                   // zero while the session holds no lease
 }
 
@@ -67,7 +67,7 @@ func (s *session) answer(c rpcCall) ([]byte, error) {
 	c.request = append(c.request, s.overrides[c.method]...)
 	response, err := s.namenode.call(c)
 	s.responses[c.method] = response
-	if s.exception, _ = errors.AsType[*sasl.RemoteError](err); s.exception != nil && !s.namenode.mayPass(err) {
+	if s.exception, _ = errors.AsType[*frame.RemoteError](err); s.exception != nil && !s.namenode.mayPass(err) {
 		return c.reply(nil, s.exception.Class), nil
 	}
 	return c.reply(response, ""), err
@@ -92,7 +92,7 @@ func (s *session) close() {
 }
 
 // remoteError is a namenode's exception that errors.Is can compare with the errors of io/fs.
-type remoteError struct{ *sasl.RemoteError }
+type remoteError struct{ *frame.RemoteError }
 
 func (e remoteError) Is(target error) bool {
 	switch e.Class {
@@ -119,9 +119,9 @@ func (s *session) dialNamenode(context.Context, string, string) (net.Conn, error
 }
 
 // Write keeps only the latest frame, and so drops the library's own handshake, which awaits no reply.
-func (r *relay) Write(frame []byte) (int, error) {
-	r.request = bytes.Clone(frame)
-	return len(frame), nil
+func (r *relay) Write(b []byte) (int, error) {
+	r.request = bytes.Clone(b)
+	return len(b), nil
 }
 
 // Read makes the call, since the library passes on the errors of reads only.
@@ -131,11 +131,11 @@ func (r *relay) Read(b []byte) (int, error) {
 		if err != nil {
 			return 0, err
 		}
-		frame, err := r.session.answer(call)
+		reply, err := r.session.answer(call)
 		if err != nil {
 			return 0, err
 		}
-		r.reply.Reset(frame)
+		r.reply.Reset(reply)
 	}
 	return r.reply.Read(b)
 }

@@ -27,14 +27,14 @@ type wrappedConn struct {
 
 func (c *wrappedConn) Read(b []byte) (int, error) {
 	for len(c.pending) == 0 && len(b) > 0 {
-		frame, err := readMessage(c.Conn)
+		message, err := readMessage(c.Conn)
 		if err != nil {
 			return 0, err
 		}
-		if frame.Uint(fieldState) != stateWrap {
+		if message.Uint(fieldState) != stateWrap {
 			return 0, errDamaged
 		}
-		if c.pending, err = c.layer.unwrap(frame.Bytes(fieldToken)); err != nil {
+		if c.pending, err = c.layer.unwrap(message.Bytes(fieldToken)); err != nil {
 			return 0, err
 		}
 	}

@@ -1,6 +1,6 @@
 // Package sasl authenticates a Hadoop IPC connection, with a token or a Kerberos ticket, and protects what follows.
 //
-// The client sends Preamble and NEGOTIATE. The server lists its methods, the client picks one with INITIATE, and
+// The client sends preamble and NEGOTIATE. The server lists its methods, the client picks one with INITIATE, and
 // CHALLENGE and RESPONSE alternate until SUCCESS. Each of these is a frame:
 //
 //	int32 length | delimited RPC header with call id -33 | delimited RpcSaslProto
@@ -9,24 +9,19 @@
 package sasl
 
 import (
-	"bytes"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
 	"net"
 
+	"gochild/internal/ipc/frame"
 	"gochild/internal/protomsg"
 )
 
-// Preamble opens a connection: the magic, IPC version 9, the default service class and the SASL protocol.
-const Preamble = "hrpc\x09\x00\xdf"
+// preamble opens a connection: the magic, IPC version 9, the default service class and the SASL protocol.
+const preamble = "hrpc\x09\x00\xdf"
 
-const (
-	callID = -33
-	// maxFrame is the default of ipc.maximum.response.length.
-	maxFrame = 128 << 20
-)
+const callID = -33
 
 // RpcSaslProto's states and fields.
 const (
@@ -43,12 +38,8 @@ const (
 )
 
 // ErrRefused marks a failure of the negotiation itself, which another try would repeat.
+// An exception from the server, such as for an expired token, is a *frame.RemoteError instead.
 var ErrRefused = errors.New("authentication failed")
-
-// RemoteError is an exception that the server sent.
-type RemoteError struct{ Class, Message string }
-
-func (e *RemoteError) Error() string { return e.Class + ": " + e.Message }
 
 // offer is one of the server's methods, an RpcSaslProto.SaslAuth.
 type offer struct {
@@ -67,7 +58,7 @@ type mechanism interface {
 
 func negotiate(conn net.Conn, m mechanism) (net.Conn, error) {
 	refused := func(err error) (net.Conn, error) { return nil, fmt.Errorf("%w: %w", ErrRefused, err) }
-	request := appendFrame([]byte(Preamble), protomsg.Builder{}.Uint(fieldState, stateNegotiate))
+	request := appendFrame([]byte(preamble), protomsg.Builder{}.Uint(fieldState, stateNegotiate))
 	for started := false; ; started = true {
 		if _, err := conn.Write(request); err != nil {
 			return nil, err
@@ -126,44 +117,14 @@ func initiate(m mechanism, reply protomsg.Message) (protomsg.Builder, error) {
 }
 
 func appendFrame(dst []byte, message protomsg.Builder) []byte {
-	const protobufKind, finalPacket, noRetryCount = 2, 0, -1
-	header := protomsg.Builder{}.Uint(1, protobufKind).Uint(2, finalPacket).Signed(3, callID).Bytes(4, nil).Signed(5, noRetryCount)
-	body := message.AppendDelimited(header.AppendDelimited(nil))
-	return append(binary.BigEndian.AppendUint32(dst, uint32(len(body))), body...)
-}
-
-// ReadFrame reads one message of Hadoop IPC, without the length before it.
-func ReadFrame(r io.Reader) ([]byte, error) {
-	var length uint32
-	if err := binary.Read(r, binary.BigEndian, &length); err != nil {
-		return nil, err
-	}
-	if length > maxFrame {
-		return nil, fmt.Errorf("the server sent a frame of %d bytes: it does not speak Hadoop IPC", length)
-	}
-	var frame bytes.Buffer // grows with what arrives, not with what the length claims
-	if _, err := io.CopyN(&frame, r, int64(length)); errors.Is(err, io.EOF) {
-		return nil, io.ErrUnexpectedEOF
-	} else if err != nil {
-		return nil, err
-	}
-	return frame.Bytes(), nil
+	return frame.AppendRequest(dst, frame.Protobuf, callID, nil, message.AppendDelimited(nil))
 }
 
 func readMessage(r io.Reader) (protomsg.Message, error) {
-	frame, err := ReadFrame(r)
+	body, err := frame.ReadResponse(r, callID)
 	if err != nil {
 		return nil, err
 	}
-	header, rest, err := protomsg.ParseDelimited(frame)
-	switch {
-	case err != nil:
-		return nil, err
-	case header.Uint(2) != 0:
-		return nil, &RemoteError{Class: header.Text(4), Message: header.Text(5)}
-	case int32(header.Uint(1)) != callID:
-		return nil, errors.New("the server sent a frame that SASL does not protect")
-	}
-	message, _, err := protomsg.ParseDelimited(rest)
+	message, _, err := protomsg.ParseDelimited(body)
 	return message, err
 }
