@@ -23,7 +23,7 @@ const (
 func TotalOrder(conf *jobconf.Conf, key *writable.Type, o order.Order, splits [][]byte) (stage.Partitioner, error) {
 	for i := 1; i < len(splits); i++ {
 		if o.Compare(splits[i-1], splits[i]) >= 0 {
-			return nil, fmt.Errorf("split points %d and %d are out of order", i, i+1)
+			return nil, fmt.Errorf("%s: split points %d and %d are out of order", splitPointsName, i, i+1)
 		}
 	}
 	if key.Prefix != writable.NoPrefix && conf.Bool("mapreduce.totalorderpartitioner.naturalorder", true) {

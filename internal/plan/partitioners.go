@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"gochild/internal/order"
 	"gochild/internal/partition"
 	"gochild/internal/stage"
 	"gochild/internal/writable"
@@ -15,6 +16,8 @@ func partitionerRows() []row[stage.Partitioner] {
 		{mapreduce + "lib.partition.KeyFieldBasedPartitioner", newAPI, "", keyFieldPartitioner},
 		{mapred + "lib.BinaryPartitioner", bothAPIs, "", binaryPartitioner},
 		{mapreduce + "lib.partition.BinaryPartitioner", newAPI, "", binaryPartitioner},
+		{mapred + "lib.TotalOrderPartitioner", bothAPIs, "", totalOrderPartitioner},
+		{mapreduce + "lib.partition.TotalOrderPartitioner", newAPI, "", totalOrderPartitioner},
 		{examples + "terasort.TeraSort$TotalOrderPartitioner", newAPI, "", teraPartitioner},
 		{examples + "terasort.TeraSort$SimplePartitioner", newAPI, "", simpleTeraPartitioner},
 	}
@@ -36,6 +39,24 @@ func keyFieldPartitioner(u use) (stage.Partitioner, error) {
 
 func binaryPartitioner(u use) (stage.Partitioner, error) {
 	return partition.Binary(u.conf, u.partitions), u.needKey(writable.Text, writable.Bytes)
+}
+
+func totalOrderPartitioner(u use) (stage.Partitioner, error) {
+	if u.Files == nil {
+		return nil, nil
+	}
+	splits, err := partition.SplitPoints{Conf: u.conf, Files: u.Files, WorkDir: u.WorkDir, Key: u.types.Key, Partitions: u.partitions}.Read()
+	if err != nil {
+		return nil, err
+	}
+	// It compares deserialized keys, which KeyFieldBasedComparator leaves in their natural order.
+	o := order.Natural(u.types.Key)
+	if u.Job != nil && u.Job.Order != nil {
+		o = *u.Job.Order
+	} else if u.conf.Trimmed(orderSlot.property, "") == decreasingClass && u.types.Key == writable.Long {
+		o = order.DecreasingLongs()
+	}
+	return partition.TotalOrder(u.conf, u.types.Key, o, splits)
 }
 
 func teraPartitioner(u use) (stage.Partitioner, error) {
