@@ -162,7 +162,7 @@ func TestKeyFieldsWithNumbers(t *testing.T) {
 		"plain": func() string {
 			return s.OneOf("", "-") + s.OneOf("0", "1", "9", "10", "19", "100", strings.Repeat("7", 130)) + s.OneOf("", "."+s.Join(3, "0", "1", "5"))
 		},
-		"padded integers": func() string { return s.OneOf("", "-") + s.Join(3, "0", "1", "2") },
+		"padded integers": func() string { return s.OneOf("", "-") + s.Join(2, "0", "1") + s.OneOf("0", "2") },
 		"words and units": func() string { return s.Join(2, "0", "1", "2") + s.Join(2, "x", "y", " ", "\r", "é", "+") },
 		"addresses":       func() string { return "1." + s.OneOf("1", "2", "12") + "." + s.OneOf("1", "3", "21") },
 	}

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"path/filepath"
 	"slices"
@@ -85,7 +84,7 @@ func (s SplitPoints) readKeys(path string) (keys [][]byte, err error) {
 	}
 	for len(keys) < s.Partitions {
 		key, _, err := reader.Next()
-		if errors.Is(err, io.EOF) {
+		if record.IsEnd(err) {
 			break
 		} else if err != nil {
 			return nil, err

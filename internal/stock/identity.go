@@ -2,9 +2,6 @@
 package stock
 
 import (
-	"errors"
-	"io"
-
 	"gochild/internal/handover"
 	"gochild/internal/record"
 	"gochild/internal/stage"
@@ -55,7 +52,7 @@ func mapEach(in record.Reader, mapOne func(key, value []byte) error) error {
 	for {
 		key, value, err := in.Next()
 		if err != nil {
-			if errors.Is(err, io.EOF) {
+			if record.IsEnd(err) {
 				return nil
 			}
 			return err
