@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"regexp"
 	"regexp/syntax"
-	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -23,7 +22,10 @@ type Pattern struct {
 	dollar bool
 	// quick is nil if it would be too large. It knows nothing of groups.
 	quick *automaton
-	exact *regexp.Regexp
+	// If fixed is set, the group is a match less so many characters before and after.
+	before, after int
+	fixed         bool
+	exact         *regexp.Regexp
 }
 
 // Compile returns an error that names what in the pattern we cannot match as Java does.
@@ -52,6 +54,7 @@ func Compile(pattern string, group int) (*Pattern, error) {
 		return nil, err
 	}
 	p.quick = newAutomaton(program)
+	p.before, p.after, p.fixed = margins(tree, group)
 	return p, nil
 }
 
@@ -89,8 +92,8 @@ func (p *Pattern) Each(text []byte, found func([]byte) error) error {
 	}
 	if p.quick != nil {
 		start, end := p.quick.find(text, 0)
-		for ; p.group == 0 && start < end; start, end = p.quick.find(text, end) {
-			if err := found(text[start:end]); err != nil {
+		for ; p.fixed && start < end; start, end = p.quick.find(text, end) {
+			if err := found(p.trimMargins(text[start:end])); err != nil {
 				return err
 			}
 		}
@@ -106,6 +109,18 @@ func (p *Pattern) Each(text []byte, found func([]byte) error) error {
 	return nil
 }
 
+func (p *Pattern) trimMargins(match []byte) []byte {
+	for range p.before {
+		_, size := utf8.DecodeRune(match)
+		match = match[size:]
+	}
+	for range p.after {
+		_, size := utf8.DecodeLastRune(match)
+		match = match[:len(match)-size]
+	}
+	return match
+}
+
 func trimLineEnd(text []byte) []byte {
 	if trimmed, ok := bytes.CutSuffix(text, []byte("\r\n")); ok {
 		return trimmed
@@ -114,66 +129,4 @@ func trimLineEnd(text []byte) []byte {
 		return text[:len(text)-size]
 	}
 	return text
-}
-
-func anywhere(re *syntax.Regexp, is func(*syntax.Regexp) bool) bool {
-	return is(re) || slices.ContainsFunc(re.Sub, func(sub *syntax.Regexp) bool { return anywhere(sub, is) })
-}
-
-func isLiteral(re *syntax.Regexp) bool {
-	return re.Op == syntax.OpLiteral && re.Flags&syntax.FoldCase == 0
-}
-
-func isRepetition(re *syntax.Regexp) bool {
-	return re.Op == syntax.OpStar || re.Op == syntax.OpPlus || re.Op == syntax.OpQuest || re.Op == syntax.OpRepeat
-}
-
-// isSequence says that each match of re holds one match of each of its parts.
-func isSequence(re *syntax.Regexp) bool { return re.Op == syntax.OpConcat || re.Op == syntax.OpCapture }
-
-func matchesEmpty(re *syntax.Regexp) bool {
-	switch re.Op {
-	case syntax.OpLiteral, syntax.OpCharClass, syntax.OpAnyChar, syntax.OpAnyCharNotNL:
-		return false
-	case syntax.OpConcat, syntax.OpCapture, syntax.OpPlus:
-		return !slices.ContainsFunc(re.Sub, func(sub *syntax.Regexp) bool { return !matchesEmpty(sub) })
-	case syntax.OpAlternate:
-		return slices.ContainsFunc(re.Sub, matchesEmpty)
-	case syntax.OpRepeat:
-		return re.Min == 0 || matchesEmpty(re.Sub[0])
-	}
-	return true
-}
-
-func matchesLineEnd(re *syntax.Regexp) bool {
-	switch re.Op {
-	case syntax.OpLiteral:
-		return strings.ContainsAny(string(re.Rune), lineEnds)
-	case syntax.OpCharClass:
-		class := syntax.Inst{Op: syntax.InstRune, Rune: re.Rune}
-		return strings.ContainsFunc(lineEnds, class.MatchRune)
-	}
-	return re.Op == syntax.OpAnyChar || re.Op == syntax.OpAnyCharNotNL
-}
-
-func alwaysCaptures(re *syntax.Regexp, group int) bool {
-	if re.Op == syntax.OpCapture && re.Cap == group {
-		return true
-	}
-	return isSequence(re) && slices.ContainsFunc(re.Sub, func(sub *syntax.Regexp) bool { return alwaysCaptures(sub, group) })
-}
-
-func requiredText(re *syntax.Regexp) []byte {
-	if isLiteral(re) {
-		return []byte(string(re.Rune))
-	}
-	var longest []byte
-	if isSequence(re) {
-		for _, sub := range re.Sub {
-			if text := requiredText(sub); len(text) > len(longest) {
-				longest = text
-			}
-		}
-	}
-	return longest
 }

@@ -59,14 +59,15 @@ func TestPatternsLeftToJava(t *testing.T) {
 }
 
 func FuzzAutomatonAgreesWithRegexp(f *testing.F) {
-	f.Add(`(?i)(^a|b+?)[^c]{1,2}`, []byte("aébBbc"))
-	f.Add(`a$|ab`, []byte("ab a\n"))
-	f.Fuzz(func(t *testing.T, pattern string, text []byte) {
-		p, err := Compile(pattern, 0)
+	f.Add(`(?i)(^a|b+?)[^c]{1,2}`, []byte("aébBbc"), 0)
+	f.Add(`a$|ab`, []byte("ab a\n"), 0)
+	f.Add(`.{2}(a+)[^b]`, []byte("é😀aaé"), 1)
+	f.Fuzz(func(t *testing.T, pattern string, text []byte, group int) {
+		p, err := Compile(pattern, group)
 		if err != nil {
 			return
 		}
-		text, plain := bytes.ToValidUTF8(text, nil), Pattern{dollar: p.dollar, exact: p.exact}
+		text, plain := bytes.ToValidUTF8(text, nil), Pattern{group: group, dollar: p.dollar, exact: p.exact}
 		if got, want := matches(t, p, text), matches(t, &plain, text); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
