@@ -23,23 +23,27 @@ func KeyFields(conf *jobconf.Conf) (Order, error) {
 
 type fieldOrder []keyfield.Part
 
-// field is where a part lies in a key.
+// field is where a part lies in a key. It is small enough to stay in registers.
 type field struct {
-	key        []byte
-	start, end int
+	// onward runs from the field's start to the key's end. It is empty if the key lacks the field.
+	onward []byte
+	length int
 }
 
 func locate(p *keyfield.Part, key []byte) field {
 	start, end := p.Locate(key)
-	return field{key, start, end}
+	if start == keyfield.Missing {
+		return field{}
+	}
+	return field{key[start:], end - start}
 }
 
-func (f field) missing() bool { return f.start == keyfield.Missing }
-func (f field) text() []byte  { return f.key[f.start:max(f.start, f.end)] }
+func (f field) missing() bool { return len(f.onward) == 0 }
+func (f field) text() []byte  { return f.onward[:max(f.length, 0)] }
 
 // shortfall is negative if the field ends before it starts. WritableComparator.compareBytes
 // orders such fields by that length, and before all others.
-func (f field) shortfall() int { return min(f.end-f.start, 0) }
+func (f field) shortfall() int { return min(f.length, 0) }
 
 func (f field) compareText(g field) int {
 	return cmp.Or(cmp.Compare(f.shortfall(), g.shortfall()), bytes.Compare(f.text(), g.text()))
@@ -51,7 +55,7 @@ func (o fieldOrder) compare(a, b []byte) int {
 		var c int
 		switch f, g := locate(p, a), locate(p, b); {
 		case f.missing() || g.missing():
-			c = cmp.Compare(min(f.start, 0), min(g.start, 0))
+			c = cmp.Compare(len(f.onward), len(g.onward))
 		case p.Numeric:
 			var m, n number
 			m.parse(f)

@@ -17,7 +17,7 @@ type number struct {
 }
 
 func (n *number) parse(f field) {
-	text, first := f.text(), f.key[f.start]
+	text, first := f.text(), f.onward[0]
 	i := 0
 	if n.negative = first == '-'; n.negative {
 		i = min(1, len(text))
