@@ -112,8 +112,9 @@ func TestStockAggregate(t *testing.T) {
 		for _, class := range []string{"Reducer", "Combiner"} {
 			sameCombined(t, mapCase{Split: split, Props: stockJob(newAPI, "", "aggregate.ValueAggregator"+class)})
 		}
-		sameCombined(t, mapCase{Split: split, Props: stockJob(newAPI, "", "aggregate.ValueAggregatorReducer", "aggregate.max.num.unique.values", "3")})
-		// Hadoop keeps that limit in a static field, which this resets for the tests that follow.
+		sameCombined(t, mapCase{Split: split, Props: stockJob(newAPI, "", "aggregate.ValueAggregatorReducer",
+			"aggregate.max.num.unique.values", "3", "mapreduce.aggregate.max.num.unique.values", "4")})
+		// The old API keeps that limit in a static field, which these jobs also reset.
 		for _, line := range []string{"no colon\t1", "Average:x\t1", "LongValueSum:x\t1.0", "LongValueSum:x\t 1", "DoubleValueSum:x\tinf", "ValueHistogram:x\ta\tb"} {
 			sameMap(t, mapCase{Split: wholeFile(tempFile(t, "bad", line)), Fails: true, Props: stockJob(newAPI, "", "aggregate.ValueAggregatorReducer")})
 		}
@@ -134,5 +135,48 @@ func TestStockKeyFields(t *testing.T) {
 		sameMap(t, mapCase{Props: job("-k2,2n"), AnyOrder: true, Split: wholeFile(stockInput(t, 2000, func() string {
 			return s.OneOf("a", "b", "\xe9") + s.OneOf("", ",01", ",1", ",1.0") + "\t" + s.Text()
 		}))})
+	})
+}
+
+func TestStockTypesThroughAWholeMap(t *testing.T) {
+	s := keytest.New(5)
+	for _, key := range keytest.Keyed() {
+		var records [][]byte
+		for range 500 {
+			v := s.Value(key)
+			switch key { // Java writes only one NaN
+			case writable.Float:
+				v = writable.AppendFloat(nil, writable.FloatOf(v))
+			case writable.Double:
+				v = writable.AppendDouble(nil, writable.DoubleOf(v))
+			}
+			records = append(records, key.AppendSerialized(nil, v), key.AppendSerialized(nil, v))
+		}
+		input := tempFile(t, "input", sequenceFile{KeyClass: key.Class, ValueClass: key.Class}.bytes(t, records))
+		p := keyJob(key, "mapreduce.map.output.value.class", key.Class, "mapreduce.task.io.sort.mb", "1",
+			"mapreduce.job.inputformat.class", "org.apache.hadoop.mapreduce.lib.input.SequenceFileInputFormat")
+		sameMap(t, mapCase{Props: p, Split: wholeFile(input)})
+		if key == writable.Long {
+			p[keyComparatorClass] = key.Class + "$DecreasingComparator"
+			sameMap(t, mapCase{Props: p, Split: wholeFile(input)})
+		}
+	}
+}
+
+func TestStockKeyWithNoPartitionFails(t *testing.T) {
+	sameMap(t, mapCase{Fails: true, Split: wholeFile(tempFile(t, "input", "a\t1\n\t2\n")),
+		Props: stockJob(true, "", "", keyPartitioner, keyPartitioners+"BinaryPartitioner")})
+}
+
+// A combiner that counts shows the groups of each API, under each way to choose a comparator.
+func TestStockGroups(t *testing.T) {
+	inBothAPIs(t, func(t *testing.T, newAPI bool, _ func(string, string) string) {
+		split := wholeFile(tempFile(t, "input", "LongValueSum:a,1\t1\nLongValueSum:b,1.0\t1\nLongValueSum:c,2\t1\nLongValueSum:c,2\t1\nLongValueSum:d\t1\nLongValueSum:d\t1\n"))
+		p := stockJob(newAPI, "", "aggregate.ValueAggregatorCombiner", "mapreduce.job.reduces", "1", keyFieldSeparator, ",", keyFieldOptions, "-k2,2n")
+		p["mapreduce.job.combiner.group.comparator.class"] = keyFieldComparator
+		sameCombined(t, mapCase{Props: p, Split: split})
+		delete(p, "mapreduce.job.combiner.group.comparator.class")
+		p[keyComparatorClass], p[keyFieldOptions] = keyFieldComparator, "-k1.1,1.12 -k2,2n -k1,1"
+		sameCombined(t, mapCase{Props: p, Split: split})
 	})
 }

@@ -28,14 +28,14 @@ func AggregateCombiner(conf *jobconf.Conf, newAPI bool) stage.Reducer {
 
 // AggregateReducer is ValueAggregatorReducer.
 func AggregateReducer(conf *jobconf.Conf, newAPI bool) (stage.Reducer, error) {
-	descriptors := "aggregator.descriptor.num"
+	descriptors, limit := "aggregator.descriptor.num", "aggregate.max.num.unique.values"
 	if newAPI {
-		descriptors = "mapreduce.aggregate.descriptor.num"
+		descriptors, limit = "mapreduce.aggregate.descriptor.num", uniqueLimitName
 	}
 	if conf.Int(descriptors, 0) != 0 {
 		return stage.Reducer{}, handover.Because(descriptors, "the reducer would load the job's own descriptor classes")
 	}
-	return aggregating(conf.Long(uniqueLimitName, 0), false), nil
+	return aggregating(conf.Long(limit, 0), false), nil
 }
 
 func aggregating(uniqueLimit int64, combining bool) stage.Reducer {

@@ -71,7 +71,7 @@ func TestReadErrorLeavesNoPartialResult(t *testing.T) {
 func TestAggregate(t *testing.T) {
 	const input = "LongValueSum:a=1 LongValueSum:a=+2 StringValueMax:b=\uffff StringValueMax:b=😀 " +
 		"UniqValueCount:c=z UniqValueCount:c=y UniqValueCount:c=x ValueHistogram:d=y ValueHistogram:d=x\t2 ValueHistogram:d=x"
-	conf := confOf(uniqueLimitName, "1")
+	conf := confOf(uniqueLimitName, "1", "aggregate.max.num.unique.values", "1")
 	reducer, err := AggregateReducer(conf, false)
 	if err != nil {
 		t.Fatal(err)
