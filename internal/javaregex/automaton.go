@@ -90,8 +90,8 @@ func newAutomaton(program *syntax.Prog) *automaton {
 	b.row(nil)
 	start := []uint32{uint32(program.Start)}
 	a.atStart, a.inside = b.row(b.follow(start, syntax.EmptyBeginText)), b.row(b.follow(start, 0))
-	for i := 0; i < len(b.states); i++ {
-		threads := b.states[i]
+	for len(a.table) < len(b.states)*b.width { // each row may add states
+		threads := b.states[len(a.table)/b.width]
 		var flags int32
 		if b.hasMatch(threads) {
 			flags = accepts
