@@ -55,14 +55,7 @@ func TestWordCountIsIdenticalToJavas(t *testing.T) {
 			if diff := cmp.Diff(want, got); diff != "" {
 				t.Errorf("the output differs from Java's: %.2000s", diff)
 			}
-			for _, name := range []string{
-				"MAP_INPUT_RECORDS", "MAP_OUTPUT_RECORDS", "MAP_OUTPUT_BYTES", "SPLIT_RAW_BYTES", "BYTES_READ",
-				"REDUCE_INPUT_GROUPS", "REDUCE_OUTPUT_RECORDS", "SHUFFLED_MAPS", "BYTES_WRITTEN", "HDFS_BYTES_WRITTEN",
-			} {
-				if got, want := result.Counters[name], java.Counters[name]; got != want || want == 0 {
-					t.Errorf("%s is %d, and Java's %d", name, got, want)
-				}
-			}
+			compareCounters(t, result, java)
 			for _, a := range result.Attempts {
 				if a.Native() {
 					checkNativeAttempt(t, result, a)
@@ -81,6 +74,18 @@ func checkNativeAttempt(t *testing.T, result *Result, a *Attempt) {
 	for _, name := range []string{"PHYSICAL_MEMORY_BYTES", "VIRTUAL_MEMORY_BYTES"} {
 		if a.Counters[name] == 0 {
 			t.Errorf("%s has no %s", a.ID, name)
+		}
+	}
+}
+
+func compareCounters(t *testing.T, result, java *Result) {
+	t.Helper()
+	for _, name := range []string{
+		"MAP_INPUT_RECORDS", "MAP_OUTPUT_RECORDS", "MAP_OUTPUT_BYTES", "SPLIT_RAW_BYTES", "BYTES_READ",
+		"REDUCE_INPUT_GROUPS", "REDUCE_OUTPUT_RECORDS", "SHUFFLED_MAPS", "BYTES_WRITTEN", "HDFS_BYTES_WRITTEN",
+	} {
+		if got, want := result.Counters[name], java.Counters[name]; got != want || want == 0 {
+			t.Errorf("%s is %d, and Java's %d", name, got, want)
 		}
 	}
 }

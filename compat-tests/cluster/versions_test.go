@@ -1,0 +1,86 @@
+//go:build compat && matrix
+
+package cluster
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+)
+
+// TestVersions makes every call of the umbilical on each release, and at each level of RPC protection.
+func TestVersions(t *testing.T) {
+	for i, release := range []struct{ version, protection string }{
+		{"2.10.2", "authentication"}, {"3.3.6", "integrity"}, {"3.4.2", "privacy"}, {"3.5.0", "authentication"},
+	} {
+		t.Run(release.version, func(t *testing.T) {
+			c := Start(t, "CLUSTER_VERSION="+release.version, fmt.Sprint("CLUSTER_PORT=", 24000+20*i),
+				"CLUSTER_SITE=core hadoop.rpc.protection="+release.protection)
+			line := c.TempDir() + "/line"
+			c.Put(t, line, []byte("one line\n"))
+			for name, test := range map[string]func(*testing.T, *Cluster, string){
+				"word count": testWordCount, "install": testInstalledSwitch, "failure": testFailure, "silence": testSilence,
+			} {
+				t.Run(name, func(t *testing.T) {
+					t.Parallel()
+					test(t, c, line)
+				})
+			}
+		})
+	}
+}
+
+func testWordCount(t *testing.T, c *Cluster, _ string) {
+	in, java, ours := putProse(t, c), c.TempDir(), c.TempDir()
+	want := c.Run(t, c.Example("wordcount", in, java).With(0, "mapreduce.job.reduces=2"))
+	for _, native := range []Tasks{Maps, Reduces} {
+		out := fmt.Sprint(ours, native)
+		got := c.Run(t, c.Example("wordcount", in, out).With(native, "mapreduce.job.reduces=2", "mapreduce.job.encrypted-intermediate-data=true"))
+		if diff := cmp.Diff(c.Parts(t, java), c.Parts(t, out)); diff != "" {
+			t.Errorf("the output differs from Java's: %.2000s", diff)
+		}
+		compareCounters(t, got, want)
+	}
+}
+
+// testInstalledSwitch has native maps, and reduces that hand over for want of a second attempt.
+func testInstalledSwitch(t *testing.T, c *Cluster, in string) {
+	conf, out := filepath.Join(t.TempDir(), "gochild.xml"), c.TempDir()
+	must(t, os.WriteFile(conf, []byte(c.Output(t, Binary(t), "install", "--hadoop", c.Getenv("CLUSTER_VERSION"), c.TempDir())), 0o644))
+	job := c.Streaming("-conf", conf, "-input", in, "-output", out, "-mapper", "printenv JAVA_HOME OWN", "-reducer", "uniq")
+	job.Conf = []string{"mapreduce.reduce.maxattempts=1", "mapreduce.job.maps=1", "mapred.child.env=OWN=own value"}
+	job.Lenient = true
+	c.Run(t, job).MustBeNative(t, Maps)
+	if got, want := c.Parts(t, out)["part-00000"], c.Dir+"/jdk\t\nown value\t\n"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func testFailure(t *testing.T, c *Cluster, in string) {
+	job := c.Streaming("-input", in, "-output", c.TempDir(), "-mapper", "false").With(Maps, "mapreduce.map.maxattempts=1", "mapreduce.job.maps=1")
+	result := mustFail(t, c, job, "subprocess failed with code 1")
+	if log := result.Log(&result.Failed()[0], "syslog"); !strings.Contains(log, "Exception running child : ") || !strings.Contains(log, "\n\tat ") {
+		t.Errorf("the log lacks what mrjob looks for:\n%s", log)
+	}
+}
+
+// testSilence needs the task to go on asking after the master, with no progress.
+func testSilence(t *testing.T, c *Cluster, in string) {
+	job := c.Streaming("-input", in, "-output", c.TempDir(), "-mapper", "sleep 3001").With(Maps,
+		"mapreduce.map.maxattempts=1", "mapreduce.job.maps=1", "mapreduce.task.timeout=10000", "mapreduce.task.timeout.check-interval-ms=500")
+	mustFail(t, c, job, "Timed out")
+	await(t, "the command's end", func() bool { return !strings.Contains(c.Output(t, "ps", "-eo", "args"), "sleep 3001") })
+}
+
+func mustFail(t *testing.T, c *Cluster, job Job, diagnostic string) *Result {
+	t.Helper()
+	result := c.Submit(t, job).Wait(t)
+	if failed := result.Failed(); result.Err == nil || len(failed) == 0 || !strings.Contains(failed[0].Diagnostic, diagnostic) {
+		t.Fatalf("got %v and %+v, want a failure with %q\n%s", result.Err, failed, diagnostic, result.Output)
+	}
+	return result
+}
