@@ -268,6 +268,21 @@ func TestOneHotPartitionIsSortedInSeveralRuns(t *testing.T) {
 	sameParts(t, readOutput(t, merger.Format, dir), w.want())
 }
 
+func TestTheTableLeavesASmallBufferItsRoom(t *testing.T) {
+	w := textWorkload(make([]pair, 100_000))
+	for i := range w.records {
+		w.records[i] = pair{fmt.Sprint(i % (1 + i/3)), "1"}
+	}
+	w.SortBytes, w.beforeFinish = 256<<10, func(dirs []string) {
+		if spills, _ := filepath.Glob(filepath.Join(dirs[0], "*", "*")); len(spills) > 10 {
+			t.Errorf("%d spills", len(spills))
+		}
+	}
+	if _, err := w.run(t, t.TempDir()); err != nil {
+		t.Fatal(err)
+	}
+}
+
 func TestWhatJavaSpillsOnceIsCombinedOnce(t *testing.T) {
 	for _, valueSize := range []int{1, 100, 700, 5000, 40000} {
 		w := textWorkload(nil)

@@ -54,11 +54,11 @@ func NewMerger(t *stage.Task, s *plan.Shuffle, scratch *disk.Scratch, spillKey [
 
 // MaxLanes is the most lanes that are worth having, and that keep the combiner's promises.
 func MaxLanes(t *stage.Task, s *plan.Shuffle) int {
-	const leastLaneBytes = 4 << 20
+	const roomyLaneBytes = 24 << 20 // holds a full table
 	if s.Combiner != nil && !foldsSums(s) {
 		return 1
 	}
-	return max(1, min(t.Threads, maxThreads, int(s.SortBytes/leastLaneBytes)))
+	return max(1, min(t.Threads, maxThreads, max(2, int(s.SortBytes/roomyLaneBytes))))
 }
 
 // foldsSums reports whether the combiner only adds up the values of identical keys,

@@ -50,7 +50,7 @@ func (t *table) queueKeys(buf []byte, edges []uint32, value []byte) (taken, keyB
 // drain takes the queued records into the slots.
 func (t *table) drain() error {
 	if t.slots == nil {
-		if err := t.resize(firstSlots); err != nil {
+		if err := t.resize(firstSlots, firstSlots*slotSize); err != nil {
 			return err
 		}
 	}

@@ -58,6 +58,7 @@ const (
 	oneMore        = 1 << 8
 	firstSlots     = 1 << 11
 	maxSlots       = 1 << 19
+	freeTableBytes = 1 << 20 // beyond io.sort.mb, so that a small buffer keeps all its room
 	reviewInterval = 1 << 13
 	firstPause     = 1 << 19
 )
@@ -69,7 +70,8 @@ func (t *table) init(l *Lane) {
 	}
 }
 
-func (t *table) size() int { return len(t.slots)*slotSize + len(t.longKeys) }
+// size is what the table takes of the lane's quota.
+func (t *table) size() int { return max(len(t.slots)*slotSize+len(t.longKeys)-freeTableBytes, 0) }
 
 func pendingValue(value []byte) (packed, tally uint64) {
 	return merge.Prefix(value), oneMore | uint64(len(value))
@@ -229,9 +231,12 @@ func (t *table) drainAndReview() error {
 	if !t.crowded() {
 		return nil
 	}
-	slots := 4 * len(t.slots)
-	if room := t.lane.quota - t.lane.space.touched - t.size(); slots <= maxSlots && 2*slots*slotSize <= max(room, 2<<20) {
-		return t.resize(slots)
+	// The partitions keep what they have touched, and at least a quarter of the quota.
+	room := freeTableBytes + max(t.lane.quota-max(t.lane.space.touched, t.lane.quota/4), 0)
+	for _, slots := range []int{4 * len(t.slots), 2 * len(t.slots)} {
+		if keyBytes := min(room-slots*slotSize, slots*slotSize); slots <= maxSlots && keyBytes >= 2*(len(t.longKeys)+maxLongKey) {
+			return t.resize(slots, keyBytes)
+		}
 	}
 	if t.countSaved(); t.savedInAll < int64(t.used)/2 {
 		return t.standAside()
@@ -246,13 +251,13 @@ func (t *table) countSaved() {
 	t.savedInAll, t.saved, t.reviewedAt = t.savedInAll+t.saved, 0, t.lane.records
 }
 
-func (t *table) resize(n int) error {
+func (t *table) resize(n, keyBytes int) error {
 	oldSlots, oldKeys := t.slots, t.longKeys
 	slots, err := mapMemory[slot](n)
 	if err != nil {
 		return err
 	}
-	keys, err := mapMemory[byte](n * slotSize)
+	keys, err := mapMemory[byte](keyBytes)
 	if err != nil {
 		return errors.Join(err, unmapMemory(&slots))
 	}

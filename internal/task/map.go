@@ -24,7 +24,7 @@ func RunMap(a *Attempt, p *plan.Map, split hdfsinput.Split, outDir string) error
 	}
 	a.SetProgress(stage.Mapping, 0)
 	a.Counters.Add(counters.SplitRawBytes, split.RawBytes)
-	if !split.Combined && len(split.Ranges) == 1 { // MapTask.updateJobWithSplit
+	if len(split.Ranges) > 0 { // MapTask.updateJobWithSplit, or CombineFileRecordReader for its first file
 		a.Conf.Set("mapreduce.map.input.file", split.Ranges[0].Path)
 		a.Conf.Set("mapreduce.map.input.start", strconv.FormatInt(split.Ranges[0].Start, 10))
 		a.Conf.Set("mapreduce.map.input.length", strconv.FormatInt(split.Ranges[0].Length, 10))
