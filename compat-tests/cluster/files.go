@@ -36,8 +36,10 @@ func (c *Cluster) Put(t testing.TB, name string, data []byte) {
 	must(t, client.MkdirAll(path.Dir(name), 0o777))
 	file, err := client.Create(name)
 	must(t, err)
-	_, err = file.Write(data)
-	must(t, err)
+	if len(data) > 0 { // an empty Write adds a block that is never completed
+		_, err = file.Write(data)
+		must(t, err)
+	}
 	await(t, "the last block of "+name, func() bool {
 		err = file.Close()
 		return !hdfs.IsErrReplicating(err)

@@ -74,7 +74,9 @@ func (c *container) run(ctx context.Context, work work, assignment umbilical.Ass
 		return c.failAlone(err)
 	case ctx.Err() != nil:
 		// The master may yet hear a diagnostic, if what it refused was the status.
-		return c.fail(killed, c.master.Fail, context.Cause(ctx))
+		brief, stop := context.WithTimeout(killed, timeToStop)
+		defer stop()
+		return c.fail(brief, c.master.Fail, context.Cause(ctx))
 	}
 	return c.fail(ctx, reporter.Fail, err)
 }
