@@ -40,13 +40,13 @@ func stockInput(t *testing.T, lines int, line func() string) string {
 	return tempFile(t, "input", text.String())
 }
 
-func inBothAPIs(t *testing.T, test func(t *testing.T, newAPI bool, pick func(old, current string) string)) {
+func stockAPIs(t *testing.T, test func(t *testing.T, newAPI bool, pick func(old, current string) string)) {
 	t.Run("old", func(t *testing.T) { test(t, false, func(old, _ string) string { return old }) })
 	t.Run("new", func(t *testing.T) { test(t, true, func(_, current string) string { return current }) })
 }
 
 func TestStockMappers(t *testing.T) {
-	inBothAPIs(t, func(t *testing.T, newAPI bool, pick func(string, string) string) {
+	stockAPIs(t, func(t *testing.T, newAPI bool, pick func(string, string) string) {
 		s := keytest.New(1)
 		split := wholeFile(stockInput(t, 1000, s.Text))
 		sameMap(t, mapCase{Split: split, Props: stockJob(newAPI, pick("", "map.")+"InverseMapper", "")})
@@ -59,7 +59,7 @@ func TestStockMappers(t *testing.T) {
 }
 
 func TestStockFieldSelection(t *testing.T) {
-	inBothAPIs(t, func(t *testing.T, newAPI bool, pick func(string, string) string) {
+	stockAPIs(t, func(t *testing.T, newAPI bool, pick func(string, string) string) {
 		s := keytest.New(2)
 		for i, spec := range []string{"0-:", "4,3,0-1:6,2-", ":1-", "-2,,1", "3-1:0-:7", "1:9-"} {
 			separator := []string{"\t", "--", `\|`, "é", ","}[i%5]
@@ -92,7 +92,7 @@ func sameCombined(t *testing.T, c mapCase) {
 }
 
 func TestStockAggregate(t *testing.T) {
-	inBothAPIs(t, func(t *testing.T, newAPI bool, _ func(string, string) string) {
+	stockAPIs(t, func(t *testing.T, newAPI bool, _ func(string, string) string) {
 		s, n := keytest.New(3), 0
 		split := wholeFile(stockInput(t, 3000, func() string {
 			id := ":" + s.Join(2, "a", ":", "\xe9") + "\t"
@@ -122,7 +122,7 @@ func TestStockAggregate(t *testing.T) {
 }
 
 func TestStockKeyFields(t *testing.T) {
-	inBothAPIs(t, func(t *testing.T, newAPI bool, pick func(string, string) string) {
+	stockAPIs(t, func(t *testing.T, newAPI bool, pick func(string, string) string) {
 		s := keytest.New(4)
 		job := func(options string) props {
 			return stockJob(newAPI, "", "", keyComparatorClass, keyFieldComparator, keyFieldOptions, options, keyFieldSeparator, ",",
@@ -170,7 +170,7 @@ func TestStockKeyWithNoPartitionFails(t *testing.T) {
 
 // A combiner that counts shows the groups of each API, under each way to choose a comparator.
 func TestStockGroups(t *testing.T) {
-	inBothAPIs(t, func(t *testing.T, newAPI bool, _ func(string, string) string) {
+	stockAPIs(t, func(t *testing.T, newAPI bool, _ func(string, string) string) {
 		split := wholeFile(tempFile(t, "input", "LongValueSum:a,1\t1\nLongValueSum:b,1.0\t1\nLongValueSum:c,2\t1\nLongValueSum:c,2\t1\nLongValueSum:d\t1\nLongValueSum:d\t1\n"))
 		p := stockJob(newAPI, "", "aggregate.ValueAggregatorCombiner", "mapreduce.job.reduces", "1", keyFieldSeparator, ",", keyFieldOptions, "-k2,2n")
 		p["mapreduce.job.combiner.group.comparator.class"] = keyFieldComparator
