@@ -58,6 +58,12 @@ func Open(dir string) (*Cluster, error) {
 // such as CLUSTER_DATANODES=3, and must include a CLUSTER_PORT that no other cluster has.
 func Start(t testing.TB, settings ...string) *Cluster {
 	t.Helper()
+	return startWith(t, script(), settings)
+}
+
+// startWith is Start with another script's "up".
+func startWith(t testing.TB, up string, settings []string) *Cluster {
+	t.Helper()
 	// t.TempDir may hold characters of the test's name that a shell or Hadoop takes for syntax.
 	dir, err := os.MkdirTemp("", "gochild-cluster-") //nolint:usetesting // see above
 	if err != nil {
@@ -70,7 +76,7 @@ func Start(t testing.TB, settings ...string) *Cluster {
 			os.RemoveAll(dir)
 		}
 	})
-	starting.Script(t, "up")
+	starting.Output(t, up, "up")
 	c, err := Open(dir)
 	if err != nil {
 		t.Fatal(err)

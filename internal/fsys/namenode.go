@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"slices"
 	"sync"
@@ -65,6 +66,9 @@ func (n *namenode) askEach(c rpcCall) ([]byte, error) {
 		}
 		if err == nil || !n.mayPass(err) {
 			return body, backoff.Permanent(err)
+		}
+		if errors.Is(err, io.EOF) { // which a caller might take for the end of a file
+			err = io.ErrUnexpectedEOF
 		}
 		if failures != nil {
 			failures = fmt.Errorf("%w; namenode %s: %w", failures, n.addresses[n.current], err)
