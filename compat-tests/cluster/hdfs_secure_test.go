@@ -3,6 +3,7 @@
 package cluster
 
 import (
+	"bytes"
 	"fmt"
 	"os"
 	"os/exec"
@@ -99,9 +100,11 @@ func TestSecureCluster(t *testing.T) {
 				must(t, err)
 				_, err = file.Write(noise(200_000))
 				must(t, err)
-				if err := files.CheckReadable(dir + "/open"); len(handover.Reasons(err)) != 1 {
-					t.Errorf("got %v, want a hand-over", err)
-				}
+				await(t, "the written bytes to show", func() bool {
+					got, err := readThrough(files, dir+"/open")
+					must(t, err)
+					return len(got) > 0 && bytes.HasPrefix(noise(200_000), got)
+				})
 				must(t, file.Close())
 			})
 		})

@@ -4,6 +4,7 @@ package cluster
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -410,6 +411,14 @@ func TestHDFSNamenodeFaults(t *testing.T) {
 		if !strings.Contains(fmt.Sprint(err), "namenode "+listener.Addr().String()) {
 			t.Errorf("got %v", err)
 		}
+		ended, end := context.WithCancel(t.Context())
+		end()
+		files := fsys.New(siteConf(t, c, "ipc.client.connect.max.retries=1000000"), fsys.Options{Patience: ended})
+		defer files.Close()
+		if _, err := files.Stat("hdfs://" + listener.Addr().String()); !errors.Is(err, context.Canceled) {
+			t.Errorf("with no patience: %v", err)
+		}
+		must(t, files.Delete(c.TempDir()))
 	})
 	t.Run("an open file sends no calls", func(t *testing.T) {
 		t.Parallel()

@@ -6,6 +6,7 @@ package fsys
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -30,12 +31,15 @@ type Options struct {
 	User string
 	// Disk carries out changes to local files. The default is the real file system.
 	Disk disk.FS
+	// Patience, once ended, stops retries. Each operation still gets one try, so that a cancelled job can clean up.
+	Patience context.Context
 }
 
 // Files reaches the file systems of one job. It connects on first use and is safe for concurrent use.
 type Files struct {
 	conf     *jobconf.Conf
 	disk     disk.FS
+	patience context.Context
 	identity func() (identity, error)
 
 	mu      sync.Mutex
@@ -82,6 +86,7 @@ func New(conf *jobconf.Conf, options Options) *Files {
 	return &Files{
 		conf:     conf,
 		disk:     cmp.Or[disk.FS](options.Disk, disk.OS{}),
+		patience: cmp.Or(options.Patience, context.Background()),
 		identity: sync.OnceValues(func() (identity, error) { return identify(conf, options) }),
 		systems:  map[Path]system{},
 	}
@@ -177,7 +182,7 @@ func (f *Files) locate(path string) (system, Path, error) {
 	if p.Scheme == "file" {
 		made, err = newLocal(f.conf, f.disk)
 	} else {
-		made, err = newDistributed(f.conf, root, f.identity)
+		made, err = newDistributed(f.patience, f.conf, root, f.identity)
 	}
 	if err != nil {
 		return nil, p, err

@@ -1,6 +1,7 @@
 package fsys
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"strings"
@@ -18,14 +19,15 @@ import (
 
 // distributed matches Hadoop's DistributedFileSystem.
 type distributed struct {
-	conf  *jobconf.Conf
-	umask fs.FileMode
+	conf     *jobconf.Conf
+	umask    fs.FileMode
+	patience context.Context
 	// namenode finds our identity on first use, so that checking the configuration needs no ticket.
 	namenode func() (*namenode, error)
 	used     atomic.Bool
 }
 
-func newDistributed(conf *jobconf.Conf, root Path, identify func() (identity, error)) (*distributed, error) {
+func newDistributed(patience context.Context, conf *jobconf.Conf, root Path, identify func() (identity, error)) (*distributed, error) {
 	service, err := nameserviceOf(conf, root)
 	if err != nil {
 		return nil, err
@@ -34,13 +36,13 @@ func newDistributed(conf *jobconf.Conf, root Path, identify func() (identity, er
 	if err := errors.Join(err, checkSecurity(conf)); err != nil {
 		return nil, err
 	}
-	return &distributed{conf: conf, umask: mask, namenode: sync.OnceValues(func() (*namenode, error) {
+	return &distributed{conf: conf, umask: mask, patience: patience, namenode: sync.OnceValues(func() (*namenode, error) {
 		id, err := identify()
 		if err != nil {
 			return nil, err
 		}
 		login, err := id.login(conf, service)
-		return &namenode{nameservice: service, login: login}, err
+		return &namenode{nameservice: service, login: login, patience: patience}, err
 	})}, nil
 }
 
@@ -189,15 +191,8 @@ func (d *distributed) checkLayout(p Path) (fs.FileInfo, error) {
 }
 
 func (d *distributed) checkReadable(p Path) error {
-	info, err := d.checkLayout(p)
-	if err != nil || info.IsDir() || !isSecure(d.conf) {
-		return err
-	}
-	file, err := d.open(p) // shows whether the file is still being written
-	if err != nil {
-		return err
-	}
-	return file.Close()
+	_, err := d.checkLayout(p)
+	return err
 }
 
 func (d *distributed) checkWritable(dir Path) error {

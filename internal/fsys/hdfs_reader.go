@@ -13,7 +13,6 @@ import (
 	"github.com/cenkalti/backoff/v5"
 	"github.com/colinmarc/hdfs/v2"
 
-	"gochild/internal/handover"
 	"gochild/internal/protomsg"
 )
 
@@ -87,10 +86,7 @@ func (r *hdfsReader) locate(offset int64) (err error) {
 	if r.session.takeResponse("getBlockLocations") == nil {
 		return backoff.Permanent(r.session.explain(err))
 	}
-	if isSecure(r.system.conf) { // the library cannot log in to ask the datanode for a length
-		return backoff.Permanent(handover.Because("", "%s is still being written", r.path))
-	}
-	return err
+	return err // from the datanode that knows the length of an unfinished block
 }
 
 // persist repeats a step that a datanode fails, as often as DFSInputStream does.
@@ -98,7 +94,7 @@ func (r *hdfsReader) persist(step func() (int, error)) (int, error) {
 	conf := r.system.conf
 	tries := 1 + conf.Int("dfs.client.max.block.acquire.failures", 3)
 	pause := milliseconds(conf, "dfs.client.retry.window.base", 3*time.Second)
-	return retry(tries, pause, 4*pause, func() (n int, err error) {
+	return retry(r.system.patience, tries, pause, 4*pause, func() (n int, err error) {
 		for range 2 { // the library now avoids the datanode that failed, so the second try need not wait
 			if n, err = step(); err == nil {
 				break

@@ -124,7 +124,7 @@ func (w *hdfsWriter) complete() error {
 		return err
 	}
 	// The namenode refuses until a datanode has reported the last block. These pauses add up to about a minute.
-	_, err := retry(70, time.Millisecond, time.Second, func() (struct{}, error) {
+	_, err := retry(w.system.patience, 70, time.Millisecond, time.Second, func() (struct{}, error) {
 		err := w.file.Close()
 		if !hdfs.IsErrReplicating(err) {
 			err = backoff.Permanent(err)
@@ -225,7 +225,7 @@ func (w *hdfsWriter) excludeDeadDatanodes() (alive int, err error) {
 // closeAtAgreedLength runs lease recovery. That takes a heartbeat, or 30 if the namenode first asks the dead datanode
 // to lead it, so the pauses add up to some minutes.
 func (w *hdfsWriter) closeAtAgreedLength() error {
-	_, err := retry(50, 100*time.Millisecond, 5*time.Second, func() (struct{}, error) {
+	_, err := retry(w.system.patience, 50, 100*time.Millisecond, 5*time.Second, func() (struct{}, error) {
 		closed, err := w.session.RecoverLease(w.path.Name)
 		if err == nil && !closed {
 			return struct{}{}, errors.New("the datanodes did not agree on the block's length in time")

@@ -23,7 +23,8 @@ import (
 // so the namenode's retry cache answers it if the first try took effect.
 type namenode struct {
 	nameservice
-	login login
+	login    login
+	patience context.Context
 
 	mu       sync.Mutex
 	current  int // in addresses
@@ -48,7 +49,7 @@ func (n *namenode) call(c rpcCall) ([]byte, error) {
 	if c.method == "getServerDefaults" && n.defaults != nil {
 		return n.defaults, nil
 	}
-	body, err := retry(n.tries, n.firstPause, n.longestPause, func() ([]byte, error) { return n.askEach(c) })
+	body, err := retry(n.patience, n.tries, n.firstPause, n.longestPause, func() ([]byte, error) { return n.askEach(c) })
 	if c.method == "getServerDefaults" {
 		n.defaults = body
 	}
@@ -140,10 +141,11 @@ func isTimeout(err error) bool {
 	return ok && netErr.Timeout()
 }
 
-// retry calls try until it works, fails permanently or has been called tries times. The pause doubles each time.
-func retry[T any](tries int, first, longest time.Duration, try func() (T, error)) (T, error) {
+// retry calls try until it works, fails permanently or has been called tries times, or patience has ended.
+// The pause doubles each time.
+func retry[T any](patience context.Context, tries int, first, longest time.Duration, try func() (T, error)) (T, error) {
 	pauses := &backoff.ExponentialBackOff{InitialInterval: first, MaxInterval: longest, Multiplier: 2, RandomizationFactor: 0.5}
-	result, err := backoff.Retry(context.Background(), try, backoff.WithBackOff(pauses), backoff.WithMaxTries(uint(max(tries, 1))))
+	result, err := backoff.Retry(patience, try, backoff.WithBackOff(pauses), backoff.WithMaxTries(uint(max(tries, 1))))
 	if permanent, ok := errors.AsType[*backoff.PermanentError](err); ok { // still wrapped if it came on the last try
 		err = permanent.Err
 	}
