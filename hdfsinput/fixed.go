@@ -7,6 +7,8 @@ import (
 	"io"
 	"math"
 
+	"golang.org/x/sys/cpu"
+
 	"gochild/internal/codec"
 	"gochild/internal/fsys"
 	"gochild/internal/record"
@@ -117,6 +119,8 @@ type fixedReader struct {
 	position, end  int64
 	unread, joined []byte
 	key            [8]byte
+
+	_ cpu.CacheLinePad // the parts of a split are read on different cores
 }
 
 func (r *fixedReader) Current() Range { return r.whole }

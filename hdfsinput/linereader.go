@@ -6,6 +6,8 @@ import (
 	"errors"
 	"io"
 
+	"golang.org/x/sys/cpu"
+
 	"gochild/internal/lines"
 )
 
@@ -31,6 +33,8 @@ type lineReader struct {
 	err      error
 	// These two are the state of UncompressedSplitLineReader and CompressedSplitLineReader.
 	oneMore, finished bool
+
+	_ cpu.CacheLinePad // the parts of a split are read on different cores
 }
 
 func (f *text) newReader(s source, whole, part Range, compressed bool) *lineReader {

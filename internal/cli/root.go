@@ -9,11 +9,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"gochild/internal/gc"
 	"gochild/internal/yarn"
 )
 
 // Main runs gochild with the arguments that follow its name, and returns the exit status.
 func Main(args []string) int {
+	gc.Tune()
 	if yarn.IsJVMCommand(args) {
 		return yarn.Main(args, nil)
 	}

@@ -88,7 +88,7 @@ func New(merger *merge.Merger, s *plan.Shuffle, partitioner stage.Partitioner, l
 	}
 	for range threads {
 		c.workers = append(c.workers, &worker{holdBytes: heldBackBytes / threads})
-		c.sorters <- &sorter{arena: c.arena, layout: c.layout, order: s.Order}
+		c.sorters <- &sorter{arena: c.arena, layout: c.layout, order: s.Order, scratchBytes: sortScratchBytes / threads}
 	}
 	for i := range lanes {
 		workers := c.workers[i*threads/lanes : (i+1)*threads/lanes]
@@ -110,6 +110,9 @@ func (c *Collector) Lane(i int) *Lane { return c.lanes[i] }
 func (c *Collector) Close() (err error) {
 	for _, lane := range c.lanes {
 		err = errors.Join(err, lane.table.release())
+	}
+	for range len(c.sorters) {
+		err = errors.Join(err, unmapMemory(&(<-c.sorters).scratch))
 	}
 	return errors.Join(err, unmapMemory(&c.arena))
 }

@@ -20,7 +20,15 @@ func mapMemory[T byte | slot](n int) ([]T, error) {
 	if size > 2*smallPagesBytes {
 		adviseHugePages(b[smallPagesBytes:])
 	}
-	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(b))), n), nil
+	return carve[T](&b, n), nil
+}
+
+// carve takes n values from the start of mapped memory.
+func carve[T byte | uint64 | span | slot](memory *[]byte, n int) []T {
+	size := n * int(unsafe.Sizeof(*new(T)))
+	taken := (*memory)[:size]
+	*memory = (*memory)[size:]
+	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(taken))), n)
 }
 
 // unmapMemory frees what mapMemory returned, if that has not been done.

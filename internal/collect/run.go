@@ -25,8 +25,7 @@ func (c *Collector) sortRuns(extents []extent, places []uint32) ([]merge.Input, 
 		if err := c.task.Worked(); err != nil {
 			return err
 		}
-		s.sort(batches[i], sorted[i])
-		return nil
+		return s.sort(batches[i], sorted[i])
 	})
 }
 

@@ -2,8 +2,6 @@ package collect
 
 import (
 	"errors"
-	"fmt"
-	"sync"
 	"sync/atomic"
 
 	"gochild/ifile"
@@ -51,11 +49,15 @@ func (c *Collector) writeSegments(
 	if total, known, _ := offsets.of(len(lengths), false); known && total > 1<<20 {
 		disk.Reserve(file, 0, total)
 	}
+	shared := &sharedFile{file: file}
 	writeOne := func(w *worker, i int) (err error) {
 		if w.writer == nil {
 			w.writer = c.merger.Format.NewWriter(w.holdBytes)
 		}
-		w.writer.Start(merge.Place{File: file, Offset: func(wait bool) (int64, bool, error) { return offsets.of(i, wait) }})
+		w.writer.Start(merge.Place{File: shared, Offset: func(wait bool) (int64, bool, error) {
+			offset, known, err := offsets.of(i, wait)
+			return offset, known && (wait || !shared.busy()), err
+		}})
 		if err := write(w, i); err != nil {
 			return err
 		}
@@ -74,60 +76,6 @@ func (c *Collector) writeSegments(
 		}
 		return nil
 	})
-}
-
-// offsets works out where each segment starts, as the lengths of those before it become known.
-type offsets struct {
-	mu      sync.Mutex
-	changed sync.Cond
-	lengths []int64
-	starts  []int64
-	err     error
-}
-
-func newOffsets(lengths []int64) *offsets {
-	o := &offsets{lengths: lengths, starts: make([]int64, 1, len(lengths)+1)}
-	o.changed.L = &o.mu
-	o.extend()
-	return o
-}
-
-func (o *offsets) extend() {
-	for i := len(o.starts) - 1; i < len(o.lengths) && o.lengths[i] != unknownLength; i++ {
-		o.starts = append(o.starts, o.starts[i]+o.lengths[i])
-	}
-}
-
-func (o *offsets) of(i int, wait bool) (offset int64, known bool, err error) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	for wait && o.err == nil && i >= len(o.starts) {
-		o.changed.Wait()
-	}
-	if o.err != nil || i >= len(o.starts) {
-		return 0, false, o.err
-	}
-	return o.starts[i], true, nil
-}
-
-func (o *offsets) settle(i int, length int64) error {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	if foreseen := o.lengths[i]; foreseen != unknownLength && foreseen != length {
-		return fmt.Errorf("segment %d has %d bytes where %d were collected", i, length, foreseen)
-	}
-	o.lengths[i] = length
-	o.extend()
-	o.changed.Broadcast()
-	return nil
-}
-
-// fail stops the other workers.
-func (o *offsets) fail(err error) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	o.err = err
-	o.changed.Broadcast()
 }
 
 // pour merges the inputs into w, through the combiner if combine is set.

@@ -31,23 +31,25 @@ type sorter struct {
 	layout ifile.Layout
 	order  order.Order
 
-	keyBytes []byte // the arena, or sortKeys
-	keys     []span // by number
-	sortKeys []byte
-	entries  []uint64
-	spare    []uint64
-	counts   []uint32
+	scratchBytes int
+	scratch      []byte // holds keys, entries, spare and the sort keys
+	keyBytes     []byte // the arena, or the sort keys
+	keys         []span // by number
+	entries      []uint64
+	spare        []uint64
+	counts       []uint32
 }
 
 // sort writes the places of the extents' records to sorted, in the order of their keys.
-func (s *sorter) sort(extents []extent, sorted []uint32) {
-	n := len(sorted)
-	if cap(s.entries) < n {
-		room := n + n/8
-		s.keys, s.entries, s.spare = make([]span, room), make([]uint64, room), make([]uint64, room)
+func (s *sorter) sort(extents []extent, sorted []uint32) (err error) {
+	if s.scratch == nil {
+		if s.scratch, err = mapMemory[byte](s.scratchBytes); err != nil {
+			return err
+		}
 	}
-	s.keys, s.entries, s.spare = s.keys[:n], s.entries[:n], s.spare[:n]
-	s.scan(extents, sorted)
+	rest := s.scratch
+	s.keys, s.entries, s.spare = carve[span](&rest, len(sorted)), carve[uint64](&rest, len(sorted)), carve[uint64](&rest, len(sorted))
+	s.scan(extents, sorted, rest[:0])
 	if s.order.Bytewise || s.order.AppendSortKey != nil {
 		s.sortLoaded(s.entries, 0)
 	} else {
@@ -59,40 +61,32 @@ func (s *sorter) sort(extents []extent, sorted []uint32) {
 	for i, place := range s.spare {
 		sorted[i] = uint32(place)
 	}
+	return nil
 }
 
 // scan numbers the records, and notes the place, the key and the first entry of each.
-func (s *sorter) scan(extents []extent, places []uint32) {
-	arena, encode, number := s.arena, s.order.AppendSortKey, 0
-	if s.order.Bytewise {
-		encode = nil
-	}
-	if encode != nil {
-		size := 0
-		for _, e := range extents {
-			size += e.size()
-		}
-		s.sortKeys = slices.Grow(s.sortKeys[:0], min(size+size/8, sortScratchBytes))
-	}
+func (s *sorter) scan(extents []extent, places []uint32, sortKeys []byte) {
+	arena, layout, encode, number := s.arena, s.layout, s.order.AppendSortKey, 0
+	keys, entries := s.keys[:len(places)], s.entries[:len(places)]
 	for _, e := range extents {
 		for at := int(e.start); at < int(e.filled); number++ {
 			places[number] = uint32(at)
 			if arena[at] == repeatMark {
 				at += repeatSize
 			}
-			keyStart, keyEnd, end := s.layout.Bounds(arena[at:])
+			keyStart, keyEnd, end := layout.Bounds(arena[at:])
 			key, where := arena[at+keyStart:at+keyEnd], span{uint32(at + keyStart), uint32(at + keyEnd)}
 			if encode != nil {
-				where.start = uint32(len(s.sortKeys))
-				s.sortKeys = encode(s.sortKeys, key)
-				key, where.end = s.sortKeys[where.start:], uint32(len(s.sortKeys))
+				where.start = uint32(len(sortKeys))
+				sortKeys = encode(sortKeys, key)
+				key, where.end = sortKeys[where.start:], uint32(len(sortKeys))
 			}
-			s.keys[number], s.entries[number] = where, entry(key, uint64(number))
+			keys[number], entries[number] = where, entry(key, uint64(number))
 			at += end
 		}
 	}
 	if s.keyBytes = arena; encode != nil {
-		s.keyBytes = s.sortKeys
+		s.keyBytes = sortKeys
 	}
 }
 

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"io"
 	"math"
+
+	"golang.org/x/sys/cpu"
 )
 
 // Unlimited is Java's largest line length.
@@ -36,6 +38,8 @@ type Scanner struct {
 	delimiter []byte
 	afterLF   int // the length of Rest from its first LF on; more than len(Rest) if not known
 	joined    []byte
+
+	_ cpu.CacheLinePad // the parts of a split are read on different cores
 }
 
 // New returns a Scanner of lines that end in CR, LF or CRLF.

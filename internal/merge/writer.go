@@ -11,8 +11,9 @@ import (
 // segment's length is known only at its end, so the next one's offset may have to be waited for.
 type Place struct {
 	File io.WriterAt
-	// Offset returns the segment's offset in File, or false if that is unknown and wait is not set.
-	Offset func(wait bool) (offset int64, known bool, err error)
+	// Offset returns the segment's offset in File. Unless wait is set, it may return false instead:
+	// the offset is unknown or the file is busy, and the bytes are better held back.
+	Offset func(wait bool) (offset int64, ready bool, err error)
 }
 
 // At is a place whose offset is known.
@@ -42,8 +43,8 @@ func (w *SegmentWriter) Start(place Place) {
 // Finish ends the segment, and returns where it lies.
 func (w *SegmentWriter) Finish() (ifile.IndexRecord, error) {
 	err := w.Close()
-	if err == nil && w.sink.dst == nil {
-		err = w.sink.open(true)
+	if err == nil {
+		_, err = w.sink.flush(true)
 	}
 	raw, part := w.Lengths()
 	padding := w.sink.format.Padding()
@@ -62,12 +63,11 @@ type sink struct {
 }
 
 func (s *sink) Write(b []byte) (int, error) {
-	if s.dst == nil {
-		if err := s.open(len(s.held)+len(b) > s.holdBytes); err != nil {
-			return 0, err
-		}
+	ready, err := s.flush(len(s.held)+len(b) > s.holdBytes)
+	if err != nil {
+		return 0, err
 	}
-	if s.dst != nil {
+	if ready {
 		return s.dst.Write(b)
 	}
 	if s.held == nil {
@@ -77,20 +77,21 @@ func (s *sink) Write(b []byte) (int, error) {
 	return len(b), nil
 }
 
-func (s *sink) open(wait bool) error {
-	offset, known, err := s.place.Offset(wait)
-	if !known || err != nil {
-		return err
+// flush writes what was held back, if the place is ready or wait is set.
+func (s *sink) flush(wait bool) (ready bool, err error) {
+	if s.offset, ready, err = s.place.Offset(wait); !ready || err != nil {
+		return false, err
 	}
-	s.offset, s.dst = offset, io.NewOffsetWriter(s.place.File, offset)
-	if s.format.SpillKey != nil {
-		if err := s.encrypter.Reset(s.dst, s.format.SpillKey, offset); err != nil {
-			return err
+	if s.dst == nil {
+		s.dst = io.NewOffsetWriter(s.place.File, s.offset)
+		if s.format.SpillKey != nil {
+			err = s.encrypter.Reset(s.dst, s.format.SpillKey, s.offset)
+			s.dst = &s.encrypter
 		}
-		s.dst = &s.encrypter
 	}
-	if len(s.held) > 0 {
+	if len(s.held) > 0 && err == nil {
 		_, err = s.dst.Write(s.held)
 	}
-	return err
+	s.held = s.held[:0]
+	return true, err
 }

@@ -3,6 +3,8 @@ package task
 import (
 	"sync/atomic"
 
+	"golang.org/x/sys/cpu"
+
 	"gochild/hdfsinput"
 	"gochild/internal/counters"
 	"gochild/internal/record"
@@ -58,6 +60,7 @@ type countingReader struct {
 	// stopped is set when another part of the split has failed.
 	stopped atomic.Pointer[error]
 	err     error
+	_       cpu.CacheLinePad // the next part's reader is busy on another core
 }
 
 func (r *countingReader) Next() (key, value []byte, err error) {
