@@ -1,9 +1,11 @@
 package main
 
 import (
+	"fmt"
 	"os/exec"
 	"slices"
 
+	"gochild/hdfsinput"
 	"gochild/internal/oracle"
 	"gochild/internal/testenv"
 )
@@ -49,6 +51,30 @@ func (j goWordCount) prepare(b *bench) (contest, error) {
 		{ourSide, func(out string) *exec.Cmd { return b.command(binary, "run", "-input", in.dir, "-output", out) }},
 		{javaSide, func(out string) *exec.Cmd { return b.localRunner("org.apache.hadoop.examples.WordCount", in.dir, out) }},
 	}}, err
+}
+
+// goMap is the map of examples/wordcount, beside the built-in task that does the same.
+type goMap struct{ builtIn mapTask }
+
+func (m goMap) prepare(b *bench) (contest, error) {
+	c, err := m.builtIn.prepare(b)
+	if err != nil {
+		return c, err
+	}
+	in, err := b.generate(m.builtIn.input)
+	if err != nil {
+		return c, err
+	}
+	job, err := b.mapJob(props{"mapreduce.job.reduces": fmt.Sprint(partitions)})
+	if err != nil {
+		return c, err
+	}
+	binary, err := testenv.Build(b.ctx, "examples/wordcount", b.work)
+	c.sides = append(c.sides, side{"The built-in map", c.sides[0].command})
+	c.sides[0].command = func(out string) *exec.Cmd {
+		return b.command(binary, job.MapArgs([]hdfsinput.Range{{Path: in.files[0], Length: -1}}, out)...)
+	}
+	return c, err
 }
 
 func (b *bench) localRunner(class string, args ...string) *exec.Cmd {

@@ -76,6 +76,14 @@ func groups() []group {
 		lines     = reading("TextInputFormat", "LongWritable", "Text")
 		wordCount = reading("TextInputFormat", "Text", "IntWritable").With(props{"mapreduce.job.map.class": mapreduce + "map.TokenCounterMapper"})
 		summing   = wordCount.With(props{"mapreduce.job.combine.class": mapreduce + "reduce.IntSumReducer"})
+		// The old API's classes count in longs, as examples/wordcount does.
+		longSums = props{
+			"mapreduce.job.reduces":            fmt.Sprint(partitions),
+			"mapred.mapper.class":              "org.apache.hadoop.mapred.lib.TokenCountMapper",
+			"mapred.combiner.class":            "org.apache.hadoop.mapred.lib.LongSumReducer",
+			"mapreduce.job.output.key.class":   hadoopIO + "Text",
+			"mapreduce.job.output.value.class": hadoopIO + "LongWritable",
+		}
 		encrypted = props{"mapreduce.job.encrypted-intermediate-data": "true"}
 		python    = "python3 " + filepath.Join(testenv.Root(), "scripts", "benchmark", "words.py")
 		trAndUniq = []string{"-mapper", `tr -s ' ' '\n'`, "-reducer", "uniq -c"}
@@ -155,8 +163,9 @@ func groups() []group {
 			{"A small split", sorting(records.times(1.0 / 32))},
 			{"A split ten times as large", sorting(records.times(10))},
 		}},
-		{"commands", []row{
+		{"own-code", []row{
 			{"A word-count mapper in Python", mapTask{input: text, props: streaming(python), alone: python}},
+			{"The map of the word count written in Go", goMap{mapTask{input: text, props: longSums}}},
 		}},
 		{"jobs", []row{
 			{"Word count with `tr` and `uniq -c`", streamingJob{text, trAndUniq, `tr -s ' ' '\n' | sort | uniq -c`}},
