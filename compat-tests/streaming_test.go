@@ -54,7 +54,7 @@ func TestStreamingGuide(t *testing.T) {
 		"wc":                 "-mapper|wc",
 		"line ends":          `-mapper|printf 'a\r\nb\rc\n\n\r\r\n\357\273\277d\te\r'`,
 		"shipped and quoted": `-mapper|tac  a'b c'"d 'e" '' %41+é\ $HOME *`,
-		"no #!":              "-mapper|./bare",
+		"no interpreter":             "-mapper|./bare",
 		"in an archive":      "-mapper|archive/bin/run",
 		"variables":          "-D|my.own-.name=${mapreduce.job.reduces}!|-mapper|variables|-cmdenv|A=1=2|-cmdenv|B=x y",
 		"truncated":          "-D|stream.jobconf.truncate.limit=4|-D|my.own-.name=é😀😀|-mapper|variables|-cmdenv|A=uncut value",
@@ -69,7 +69,7 @@ func TestStreamingGuide(t *testing.T) {
 			"-D|mapreduce.job.output.key.comparator.class=" + lib + "KeyFieldBasedComparator|-mapper|grep -a ^11|-numReduceTasks|12|-partitioner|" + lib + "KeyFieldBasedPartitioner",
 		"aggregate":    "-mapper|aggregate|-reducer|aggregate",
 		"stock mapper": "-mapper|" + lib + "InverseMapper|-inputformat|KeyValueTextInputFormat|-combiner|" + lib + "IdentityReducer|-reducer|cat",
-		"field selection": "-D|mapreduce.fieldsel.data.field.separator=.|-D|mapreduce.fieldsel.map.output.key.value.fields.spec=2,1:0-|" +
+		"field selection": "-D|mapreduce.fieldsel.data.field.separator=1|-D|mapreduce.fieldsel.map.output.key.value.fields.spec=2,1:0-|" +
 			"-mapper|" + lib + "FieldSelectionMapReduce|-reducer|cat",
 		"combiner":           "-D|stream.num.map.output.key.fields=2|-D|stream.reduce.input.field.separator=:|-mapper|cat|-combiner|sort|-numReduceTasks|2",
 		"combiner processes": "-mapper|cat|-combiner|wc -l|-numReduceTasks|16",
@@ -80,6 +80,11 @@ func TestStreamingGuide(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) { sameMap(t, streamingCase(t, streamingInput, options)) })
 	}
+	t.Run("combined files", func(t *testing.T) {
+		task := streamingCase(t, "a\n", "-mapper|variables|-inputformat|"+lib+"CombineTextInputFormat")
+		task.Split = append(task.Split, wholeFile(tempFile(t, "second", "bb\n"))...)
+		sameMap(t, task)
+	})
 	t.Run("no input", func(t *testing.T) { sameMap(t, streamingCase(t, "", "-mapper|wc -l")) })
 }
 
@@ -115,7 +120,7 @@ func TestStreamingCommandsThatStopEarly(t *testing.T) {
 	shipScript(t, "crlf", "#!/bin/sh\r\ncat\r\n")
 	shipScript(t, "counters", `for i in $(seq 130); do echo reporter:counter:g,$i,1; done >&2`)
 	shipScript(t, "early", "head -n 2; sleep 0.2")
-	for _, c := range []struct {
+	for i, c := range []struct {
 		options string
 		lines   int
 		failure string
@@ -139,7 +144,7 @@ func TestStreamingCommandsThatStopEarly(t *testing.T) {
 		{"-D|stream.map.output=typedbytes|-mapper|printf '\\1k\\1v\\377rest'", 1, ""},
 		{"-D|stream.map.output=typedbytes|-mapper|cat", 1, "reading TypedBytes"},
 	} {
-		t.Run(fmt.Sprintf("%.70s", c.options), func(t *testing.T) {
+		t.Run(fmt.Sprint(i, " ", c.failure), func(t *testing.T) {
 			task := streamingCase(t, strings.Repeat(strings.Repeat(" ", 99)+"\n", c.lines), c.options)
 			task.Fails = c.failure != ""
 			r := sameMap(t, task)
@@ -154,7 +159,7 @@ func TestStreamingCommandsThatStopEarly(t *testing.T) {
 }
 
 func TestStreamingGivesEachClassToEachProtocol(t *testing.T) {
-	for _, class := range writable.All() {
+	sample := func(class *writable.Type) []byte {
 		value := map[*writable.Type][]byte{
 			writable.Text: []byte("caf\xe9\n"), writable.Bytes: {0, 255}, writable.TypedBytes: {1, 7}, writable.Boolean: {1},
 			writable.VInt: writable.AppendVLong(nil, -300), writable.VarLong: writable.AppendVLong(nil, 1<<40),
@@ -162,11 +167,16 @@ func TestStreamingGivesEachClassToEachProtocol(t *testing.T) {
 		if value == nil {
 			value = []byte("\xc1\x23\x45\x67\x89\xab\xcd\xef")[:class.Size]
 		}
-		serialized := class.AppendSerialized(nil, value)
-		file := sequenceFile{KeyClass: class.Class, ValueClass: class.Class}.bytes(t, [][]byte{serialized, serialized})
-		for _, protocol := range []string{"text", "rawbytes", "typedbytes"} {
-			t.Run(class.Class+" "+protocol, func(t *testing.T) {
-				sameMap(t, streamingCase(t, string(file), "-D|stream.map.input="+protocol+"|-mapper|od -tx1|-inputformat|SequenceFileInputFormat"))
+		return class.AppendSerialized(nil, value)
+	}
+	for _, protocol := range []string{"text", "rawbytes", "typedbytes"} {
+		task := streamingCase(t, "", "-D|stream.map.input="+protocol+"|-mapper|od -tx1|-inputformat|SequenceFileInputFormat")
+		for classes := range slices.Chunk(writable.All(), 2) {
+			key, value := classes[0], classes[len(classes)-1]
+			t.Run(protocol+" "+key.Class, func(t *testing.T) {
+				file := sequenceFile{KeyClass: key.Class, ValueClass: value.Class}.bytes(t, [][]byte{sample(key), sample(value)})
+				task.Split = wholeFile(tempFile(t, "in", file))
+				sameMap(t, task)
 			})
 		}
 	}
@@ -214,30 +224,19 @@ func TestStreamingTypedBytesAreSortedAndPrinted(t *testing.T) {
 }
 
 func TestStreamingEnvironmentIsJavas(t *testing.T) {
-	r := runBoth(t, streamingCase(t, "a\n", "-D|mapred.job.name=old name|-D|my.lines=a\nb|-mapper|sh -c 'env -0 >$0' "+filepath.Join(t.TempDir(), "unused")))
-	_ = r
-	variables := func(side func(mapRuns) mapRun, r mapRuns) map[string]string {
-		all := map[string]string{}
-		for _, record := range r.records(t, side(r)) {
-			name, value, _ := bytes.Cut(record.Key[writable.VLongWidth(record.Key[0]):], []byte("="))
-			all[string(name)] = string(value)
+	r := runBoth(t, streamingCase(t, "a\n", "-D|mapred.job.name=an old name|-mapper|env"))
+	variables := func(side mapRun) (all []string) {
+		for _, record := range r.records(t, side) {
+			// The oracle gives Java a local directory of its own.
+			if line, _ := writable.Text.Bare(record.Key); !bytes.Contains(line, []byte("_local_dir=")) {
+				all = append(all, string(line))
+			}
 		}
 		return all
 	}
-	r = runBoth(t, streamingCase(t, "a\n", "-D|mapred.job.name=old name|-mapper|env"))
-	java, ours := variables(func(r mapRuns) mapRun { return r.Java }, r), variables(func(r mapRuns) mapRun { return r.Ours }, r)
-	t.Error(len(java), len(ours))
-	for k, v := range java {
-		if w, ok := ours[k]; !ok || v != w {
-			t.Errorf("%s java %q ours %q %v", k, v, w, ok)
-		}
+	if diff := cmp.Diff(variables(r.Java), variables(r.Ours)); diff != "" || !slices.Contains(variables(r.Ours), "mapreduce_job_name=an old name") {
+		t.Errorf("(-Java +gochild)\n%s", diff)
 	}
-	for k, v := range ours {
-		if _, ok := java[k]; !ok {
-			t.Errorf("%s only ours %q", k, v)
-		}
-	}
-	_ = slices.Max[[]int]
 }
 
 func TestStreamingReducers(t *testing.T) {

@@ -46,10 +46,11 @@ func (e *execution) drainOutput(out record.Writer) error {
 func (e *execution) drainErrors() error {
 	pipe := &pipeReader{execution: e, pipe: &e.stderr, name: "stderr"}
 	// More than a pipe can hold, after the command's exit, comes from a background process.
+	const largestPipe = 1 << 20
 	lateBytes := 0
 	return e.reporter.consume(readerFunc(func(block []byte) (int, error) {
 		e.reporter.flush()
-		if lateBytes > dataPipeSize {
+		if lateBytes > largestPipe {
 			return 0, pipe.abandon()
 		}
 		exited := e.hasExited()
@@ -83,6 +84,7 @@ func (r *pipeReader) Read(block []byte) (int, error) {
 		case err == nil && n == 0:
 			return 0, io.EOF
 		case err == nil:
+			r.pipe.moved += n
 			return n, nil
 		case !mustWait(err):
 			return 0, os.NewSyscallError("read", err)

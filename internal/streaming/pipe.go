@@ -10,15 +10,18 @@ import (
 )
 
 const (
-	dataPipeSize = 1 << 20
-	// blockSize is how much one read or write moves.
+	// dataPipeSize leaves room for over 100 tasks in the 64 MiB that Linux allows one user's pipes.
+	// Beyond that, all new pipes shrink to two pages.
+	dataPipeSize = 256 << 10
+	// blockSize is how much input is gathered for one write.
 	blockSize = 128 << 10
 	// pollPeriod is how soon a goroutine that waits for a pipe notices an exit or a cancellation.
 	pollPeriod = 50 * time.Millisecond
 	// A command that moves a few bytes at a time would wake us for each. Once a pipe has been
-	// waited for eagerWaits times, each wait starts with a nap in which the bytes add up.
+	// waited for eagerWaits times, a wait that follows a trickle starts with a nap.
+	trickle    = 16 << 10
 	eagerWaits = 16
-	nap        = 200 * time.Microsecond
+	nap        = 100 * time.Microsecond
 )
 
 type direction bool
@@ -36,6 +39,7 @@ type pipe struct {
 	event        int16
 	large        bool
 	waits        int
+	moved        int // bytes since the last wait
 }
 
 // open makes the pipe, with the given size if that is not 0 and the system allows it.
@@ -62,10 +66,11 @@ func (p *pipe) open(d direction, size int) error {
 
 // await returns when the pipe may be ready, and after pollPeriod at the latest.
 func (p *pipe) await() error {
-	if p.waits++; p.large && p.waits > eagerWaits {
+	if p.waits++; p.large && p.waits > eagerWaits && p.moved < trickle {
 		timeout := unix.NsecToTimeval(int64(nap))
 		_, _ = unix.Select(0, nil, nil, nil, &timeout) // time.Sleep rounds up to a millisecond
 	}
+	p.moved = 0
 	_, err := unix.Poll([]unix.PollFd{{Fd: int32(p.fd), Events: p.event}}, int(pollPeriod.Milliseconds()))
 	if mustWait(err) {
 		return nil

@@ -86,6 +86,17 @@ func TestEachPipeIsWork(t *testing.T) {
 	}
 }
 
+func TestReadingWhatIsLeftInThePipeIsWork(t *testing.T) {
+	r := scriptTrial(t, "while read line; do sleep 0.05; done")
+	in, done := make(pairs, 50_000), make(chan error)
+	go func() { done <- r.mapTo(&in, new(pairs)) }()
+	for range 3 { // the input is one write
+		eventually(t, "a sign of life", r.TakeWorked)
+	}
+	r.cancel(nil)
+	same(t, errors.Is(<-done, context.Canceled), true)
+}
+
 func TestCommandsDieWithAKilledParent(t *testing.T) {
 	if dir := os.Getenv("VICTIM_DIR"); dir != "" {
 		r := newTrial(t, os.Getenv("VICTIM_COMMAND"))

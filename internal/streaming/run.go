@@ -7,6 +7,7 @@ import (
 	"math"
 	"os"
 	"sync"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -90,10 +91,28 @@ func (e *execution) pump(stdin *encoder, out record.Writer, feed func(*encoder) 
 	if !errors.Is(err, errInputUnread) {
 		e.check(err)
 	}
-	<-e.exited
+	e.awaitExit()
 	draining.Wait()
 	if !stop() {
 		<-terminated
+	}
+}
+
+// awaitExit counts it as work if the command reads what is left in its pipe, which holds more than Java's.
+func (e *execution) awaitExit() {
+	ticker := time.NewTicker(pollPeriod)
+	defer ticker.Stop()
+	before, _ := e.stdin.unread()
+	for {
+		select {
+		case <-e.exited:
+			return
+		case <-ticker.C:
+			if now, err := e.stdin.unread(); err == nil && now < before {
+				before = now
+				_ = e.task.Worked()
+			}
+		}
 	}
 }
 
@@ -131,6 +150,7 @@ func (e *execution) send(block []byte) error {
 		switch {
 		case err == nil:
 			block = block[n:]
+			e.stdin.moved += n
 			err = e.task.Worked()
 		case !mustWait(err):
 			err = os.NewSyscallError("write", err)
