@@ -180,3 +180,14 @@ func TestStockGroups(t *testing.T) {
 		sameCombined(t, mapCase{Props: p, Split: split})
 	})
 }
+
+func TestStockFieldReducerWritesNullForAnEmptyList(t *testing.T) {
+	stockAPIs(t, func(t *testing.T, newAPI bool, pick func(string, string) string) {
+		in := tempFile(t, "input", "a\tb\tc\ncaf\xe9\t\t\n\n")
+		for _, spec := range []string{"0-:", "2,0", ":1-"} {
+			sameJobOfProps(t, stockJob(newAPI, "", "", "mapreduce.job.reduces", "1", "mapreduce.fieldsel.reduce.output.key.value.fields.spec", spec,
+				pick("mapred.reducer.class", "mapreduce.job.reduce.class"),
+				pick("org.apache.hadoop.mapred.lib.FieldSelectionMapReduce", "org.apache.hadoop.mapreduce.lib.fieldsel.FieldSelectionReducer")), in)
+		}
+	})
+}
