@@ -183,7 +183,7 @@ func sameJob(t *testing.T, conf *jobconf.Conf, want map[string]map[string]int64,
 	got := job.Counters.ByGroup()
 	for name, value := range want[counters.TaskGroup] {
 		switch name {
-		case "SPILLED_RECORDS", "GC_TIME_MILLIS", "COMMITTED_HEAP_BYTES", "SPLIT_RAW_BYTES":
+		case "SPILLED_RECORDS", "GC_TIME_MILLIS", "COMMITTED_HEAP_BYTES":
 		case "REDUCE_SHUFFLE_BYTES", "MAP_OUTPUT_MATERIALIZED_BYTES":
 			if conf.Bool("mapreduce.map.output.compress", false) {
 				continue

@@ -9,7 +9,9 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	mathrand "math/rand/v2"
 	"os"
+	"os/user"
 	"path/filepath"
 	"sync/atomic"
 
@@ -43,6 +45,7 @@ type Job struct {
 	files    *fsys.Files
 	tempDir  string
 	workDir  string
+	cluster  string
 	spillKey []byte
 	// heldBytes is the size of the map outputs that were moved to memory.
 	heldBytes atomic.Int64
@@ -53,6 +56,11 @@ func (j *Job) Run(ctx context.Context) (err error) {
 	j.Stderr = cmp.Or(j.Stderr, io.Discard)
 	j.Log = cmp.Or(j.Log, slog.New(slog.DiscardHandler))
 	j.Disk = cmp.Or[disk.FS](j.Disk, disk.OS{})
+	// Commands name files after their attempt, so two runs must differ.
+	j.cluster = fmt.Sprint("local", mathrand.Int32())
+	if me, err := user.Current(); err == nil {
+		j.Conf.Set("mapreduce.job.user.name", me.Username) // and user.name, its old name
+	}
 	j.files = fsys.New(j.Conf, fsys.Options{})
 	defer j.files.Close()
 	if j.tempDir, err = os.MkdirTemp("", "gochild-"); err != nil {
@@ -86,7 +94,7 @@ func (j *Job) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	splits, err := j.split(maps.Input)
+	splits, err := j.split(maps)
 	if err != nil {
 		return err
 	}
@@ -151,13 +159,18 @@ func (j *Job) makeWorkDir(ctx context.Context) (string, error) {
 }
 
 // split divides the input as Hadoop's local runner does.
-func (j *Job) split(input hdfsinput.Format) ([]hdfsinput.Split, error) {
+func (j *Job) split(maps *plan.Map) ([]hdfsinput.Split, error) {
 	const property = "mapreduce.job.maps"
 	j.Conf.Set(property, "1") // LocalClientProtocolProvider
-	splits, err := input.Splits(j.Conf, j.files)
+	splits, err := maps.Input.Splits(j.Conf, j.files)
 	if err != nil {
 		return nil, err
 	}
 	j.Conf.Set(property, fmt.Sprint(len(splits)))
+	for i, split := range splits {
+		if splits[i], err = maps.SplitOf(split.Ranges); err != nil {
+			return nil, err
+		}
+	}
 	return splits, nil
 }

@@ -67,7 +67,7 @@ func (j *Job) runPhase(ctx context.Context, phase string, tasks int, run func(a 
 		dir := filepath.Join(j.tempDir, fmt.Sprint(phase, "-", worker))
 		group.Go(func() error {
 			for n := int(started.Add(1)) - 1; n < tasks && ctx.Err() == nil; n = int(started.Add(1)) - 1 {
-				a := j.newAttempt(ctx, task.ID{Cluster: "local", Job: 1, Map: phase == "map", Task: n}, (cores+workers-1)/workers)
+				a := j.newAttempt(ctx, task.ID{Cluster: j.cluster, Job: 1, Map: phase == "map", Task: n}, (cores+workers-1)/workers)
 				running[worker].Store(a.Task)
 				if err := run(a, dir); err != nil {
 					return fmt.Errorf("%s %d of %d: %w", phase, n+1, tasks, err)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strconv"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
@@ -38,6 +39,7 @@ func (r *Remote) Open(m merge.Merger) (*Input, error) {
 	if err != nil {
 		return nil, err
 	}
+	t.Conf.Set("mapreduce.job.maps", strconv.Itoa(r.Maps)) // ReduceTask.localizeConfiguration
 	for _, name := range []string{badID, connection, ioError, wrongLength, wrongMap, wrongReduce} {
 		t.Counters.Add(errorCounter(name), 0)
 	}
