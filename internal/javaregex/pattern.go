@@ -58,15 +58,6 @@ func Compile(pattern string, group int) (*Pattern, error) {
 	return p, nil
 }
 
-// Literal returns the only text that pattern matches, if it is plain text.
-func Literal(pattern string) (string, bool) {
-	_, tree, err := parse(pattern)
-	if err != nil || !isLiteral(tree) {
-		return "", false
-	}
-	return string(tree.Rune), true
-}
-
 func parse(pattern string) (string, *syntax.Regexp, error) {
 	if len(pattern) > maxPatternLength {
 		return "", nil, fmt.Errorf("more than %d bytes", maxPatternLength)
@@ -83,6 +74,7 @@ func parse(pattern string) (string, *syntax.Regexp, error) {
 }
 
 // Each calls found with the group of each match that Matcher.find gives in text, which is valid UTF-8.
+// The group is a slice of text.
 func (p *Pattern) Each(text []byte, found func([]byte) error) error {
 	if !bytes.Contains(text, p.required) {
 		return nil
@@ -107,6 +99,22 @@ func (p *Pattern) Each(text []byte, found func([]byte) error) error {
 		}
 	}
 	return nil
+}
+
+// Split appends the fields that String.split makes of text, for a pattern with group 0.
+// It drops the empty fields at the end of a text that has a match.
+func (p *Pattern) Split(fields [][]byte, text []byte) [][]byte {
+	first, from := len(fields), 0
+	_ = p.Each(text, func(match []byte) error { // fails only if this function does
+		start := cap(text) - cap(match)
+		fields, from = append(fields, text[from:start]), start+len(match)
+		return nil
+	})
+	fields = append(fields, text[from:])
+	for from > 0 && len(fields) > first && len(fields[len(fields)-1]) == 0 {
+		fields = fields[:len(fields)-1]
+	}
+	return fields
 }
 
 func (p *Pattern) trimMargins(match []byte) []byte {

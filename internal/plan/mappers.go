@@ -24,7 +24,7 @@ func mapperRows() []row[stage.Mapper] {
 
 const (
 	regexNote          = "Only patterns that mean the same in Java and Go."
-	fieldSelectionNote = "The separator must be plain text, not a pattern."
+	fieldSelectionNote = "The separator is a pattern, with the limits of RegexMapper."
 )
 
 func fieldMapper(u use) (stage.Mapper, error) {

@@ -1,7 +1,6 @@
 package stock
 
 import (
-	"bytes"
 	"cmp"
 	"unicode/utf8"
 
@@ -78,7 +77,8 @@ func expectTexts(in record.Types) error {
 type selector struct {
 	key, value fieldList
 	// Java splits by the separator as a pattern, and joins by it as it is written.
-	splitter, joiner []byte
+	splitter *javaregex.Pattern
+	joiner   []byte
 
 	fields [][]byte
 	joined []byte
@@ -87,34 +87,23 @@ type selector struct {
 func newSelector(conf *jobconf.Conf, specName string) (selector, error) {
 	const separatorName = "mapreduce.fieldsel.data.field.separator"
 	separator := conf.Get(separatorName, "\t")
-	literal, ok := javaregex.Literal(separator)
-	if !ok {
-		return selector{}, handover.Because(separatorName, "%.40q is a pattern, not plain text", separator)
+	splitter, err := javaregex.Compile(separator, 0)
+	if err != nil {
+		return selector{}, handover.Because(separatorName, onlyJavaMatches, err)
 	}
 	key, value, err := parseFieldSpec(conf.Get(specName, "0-:"))
 	if err != nil {
 		return selector{}, handover.Because(specName, "%v", err)
 	}
-	return selector{key: key, value: value, splitter: []byte(literal), joiner: []byte(separator)}, nil
+	return selector{key: key, value: value, splitter: splitter, joiner: []byte(separator)}, nil
 }
 
 func (s *selector) write(line []byte, out record.Writer) error {
-	s.split(line)
+	s.fields = s.splitter.Split(s.fields[:0], line)
 	s.joined = s.appendFields(s.joined[:0], s.key)
 	keyEnd := len(s.joined)
 	s.joined = s.appendFields(s.joined, s.value)
 	return out.Write(s.joined[:keyEnd], s.joined[keyEnd:])
-}
-
-// split is String.split, which drops the empty fields at the end of a line that has a separator.
-func (s *selector) split(line []byte) {
-	s.fields = s.fields[:0]
-	for field := range bytes.SplitSeq(line, s.splitter) {
-		s.fields = append(s.fields, field)
-	}
-	for len(line) > 0 && len(s.fields) > 0 && len(s.fields[len(s.fields)-1]) == 0 {
-		s.fields = s.fields[:len(s.fields)-1]
-	}
 }
 
 // appendFields ends each field with the separator, and then takes off only the last character.

@@ -12,6 +12,8 @@ import (
 	"gochild/jobconf"
 )
 
+const onlyJavaMatches = "only Java can match this pattern: %v"
+
 // RegexMapper writes each match in a record's value, with a count of 1.
 func RegexMapper(conf *jobconf.Conf) (stage.Mapper, error) {
 	const (
@@ -24,7 +26,7 @@ func RegexMapper(conf *jobconf.Conf) (stage.Mapper, error) {
 	}
 	pattern, err := javaregex.Compile(source, conf.Int(groupName, 0))
 	if err != nil {
-		return stage.Mapper{}, handover.Because(patternName, "the pattern has %v, which only Java can match", err)
+		return stage.Mapper{}, handover.Because(patternName, onlyJavaMatches, err)
 	}
 	return stage.Mapper{
 		Stateless: true,

@@ -116,12 +116,12 @@ func TestSettingsLeftToJava(t *testing.T) {
 func FuzzFieldSpec(f *testing.F) {
 	f.Add("4,3,0-2,,-1:5,7-", []byte("a\tb\t\t"))
 	f.Fuzz(func(t *testing.T, spec string, line []byte) {
-		key, value, err := parseFieldSpec(spec)
+		s, err := newSelector(confOf("spec", spec), "spec")
 		if err != nil {
 			return
 		}
-		s, out := selector{key: key, value: value, splitter: []byte("\t"), joiner: []byte("\t")}, written{}
-		if err := s.write(line, &out); err != nil || len(out) != 1 || strings.Count(out[0], "\t") < len(key.listed)-1 {
+		var out written
+		if err := s.write(line, &out); err != nil || len(out) != 1 || strings.Count(out[0], "\t") < len(s.key.listed)-1 {
 			t.Errorf("got %q, %v", out, err)
 		}
 	})
