@@ -26,7 +26,7 @@ func ourCompress(t *testing.T, c codec.Codec, data []byte) []byte {
 
 func TestCodecsInBothDirections(t *testing.T) {
 	noise := make([]byte, 300<<10)
-	rand.NewChaCha8([32]byte{}).Read(noise)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
 	samples := map[string][]byte{
 		"nothing": nil,
 		"a byte":  {0},

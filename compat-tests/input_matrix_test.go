@@ -54,3 +54,19 @@ func blockBorders(data []byte) (borders []int) {
 		borders = append(borders, start-1, start, start+1, start+2, start+6)
 	}
 }
+
+// Java skips up to 2 GiB, and fails beyond that unless lines have a maximum length.
+func TestGigabytesBeforeTheFirstLine(t *testing.T) {
+	const hole = 2<<30 + 1<<20
+	path := tempFile(t, "in", "")
+	file, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := file.WriteAt([]byte("\nfirst\nsecond"), hole); err != nil || file.Close() != nil {
+		t.Fatal(err)
+	}
+	oldOnly := inputFormat{oldClass: textInput.oldClass, build: textInput.build}
+	inputCase{format: oldOnly, path: path, ranges: [][2]int{{2 << 20, hole}, {1, hole}}}.check(t)
+	inputCase{format: oldOnly, props: props{maxLineProperty: "100"}, path: path, ranges: [][2]int{{1, 1 << 20}}}.check(t)
+}

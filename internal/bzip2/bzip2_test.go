@@ -69,7 +69,7 @@ func TestRunsAndPeriods(t *testing.T) {
 
 func TestBlocksFromAnOffset(t *testing.T) {
 	data := make([]byte, 250_000)
-	rand.NewChaCha8([32]byte{}).Read(data)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(data)
 	packed := compress(t, data)
 	_, starts, err := decompress(bytes.NewReader(packed), 0)
 	if err != nil || len(starts) != 3 {

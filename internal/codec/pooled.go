@@ -56,7 +56,7 @@ func (c *pooled) startDecoder(r io.Reader) (state decoder, err error) {
 }
 
 func (c *pooled) explain(err error) error {
-	if err == nil || err == io.EOF {
+	if err == nil || err == io.EOF { //nolint:errorlint // io.Reader's contract
 		return err
 	}
 	return fmt.Errorf("decompressing %s: %w", c.suffix, err)
