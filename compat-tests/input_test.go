@@ -396,6 +396,8 @@ func TestCombinedSplitInAMap(t *testing.T) {
 	for _, p := range []props{
 		{"mapred.input.format.class": combineInput.oldClass},
 		{"mapreduce.job.inputformat.class": combineInput.newClass, "mapred.mapper.new-api": "true"},
+		// A command sees the first range.
+		streamingProps(t, "-inputformat", combineInput.oldClass, "-mapper", "sh -c 'cat; echo at $map_input_file $map_input_start $map_input_length'"),
 	} {
 		sameMap(t, mapCase{Props: p, Split: split})
 	}
