@@ -67,6 +67,7 @@ func TestBadFilesNameTheCause(t *testing.T) {
 		"line 2: element <name> closed by </value>": document("<property><name>a</value></property>"),
 		"unexpected EOF":               "<configuration>",
 		"no <configuration>":           "a=b",
+		"is not a Hadoop":              "<project/>",
 		"follows the end":              document() + document(),
 		"is a </property> missing?":    document("<property><name>a</name>", property("b", "1"), "</property>"),
 		"write < as &lt;":              document(property("a", "cat <in/>")),

@@ -109,6 +109,9 @@ func (l *loader) parse(data []byte, depth int) error {
 	if err != nil {
 		return err
 	}
+	if depth == 0 && root.Tag != "configuration" && root.FindElement("//property") == nil {
+		return fmt.Errorf("<%s> is not a Hadoop <configuration>", root.Tag)
+	}
 	return l.walk(root, depth)
 }
 

@@ -71,7 +71,9 @@ func isURI(arg string) bool { return strings.Contains(arg, "://") || strings.Has
 func findJobFiles(files *fsys.Files, arg string) (paths []string, err error) {
 	if isURI(arg) {
 		paths, err = findRemote(files, arg)
-	} else if info, statErr := os.Stat(arg); statErr != nil || !info.IsDir() {
+	} else if info, statErr := os.Stat(arg); statErr != nil {
+		return nil, statErr
+	} else if !info.IsDir() {
 		return []string{arg}, nil
 	} else {
 		err = filepath.WalkDir(arg+string(filepath.Separator), func(path string, entry os.DirEntry, err error) error {

@@ -21,6 +21,7 @@ func Main(args []string) int {
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
+	context.AfterFunc(ctx, stop) // a second signal ends a command that is slow to notice the first
 	return Execute(ctx, rootCommand(), args)
 }
 

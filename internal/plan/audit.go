@@ -37,30 +37,30 @@ func (b *builder) kind() tasks {
 
 func limits() []limit {
 	return []limit{
-		{"gochild.enabled", allTasks, "false: gochild is switched off", switchedOff},
-		{"mapreduce.map.skip.maxrecords", allMaps, "above 0: bad records are skipped", atLeast(1)},
-		{"mapreduce.reduce.skip.maxgroups", reduces, "above 0: bad groups are skipped", atLeast(1)},
-		{"mapreduce.task.profile", allTasks, "true: the JVM is profiled", isTrue},
+		{"gochild.enabled", allTasks, "is false, which switches gochild off", switchedOff},
+		{"mapreduce.map.skip.maxrecords", allMaps, "is above 0, so bad records are skipped", atLeast(1)},
+		{"mapreduce.reduce.skip.maxgroups", reduces, "is above 0, so bad groups are skipped", atLeast(1)},
+		{"mapreduce.task.profile", allTasks, "is true, so the JVM is profiled", isTrue},
 		{"mapreduce.map.java.opts", allMaps, agentOption, loadsAgent},
 		{"mapreduce.admin.map.child.java.opts", allMaps, agentOption, loadsAgent},
 		{"mapreduce.reduce.java.opts", reduces, agentOption, loadsAgent},
 		{"mapreduce.admin.reduce.child.java.opts", reduces, agentOption, loadsAgent},
 		{"mapred.child.java.opts", allTasks, agentOption, loadsAgent},
 		{"io.serializations", allTasks, "lacks WritableSerialization, or has another vendor's before it", otherSerialization},
-		{"mapreduce.job.map.output.collector.class", sortingMaps, "not Hadoop's MapOutputBuffer", isNot(mapred + "MapTask$MapOutputBuffer")},
-		{"map.sort.class", sortingMaps, "neither QuickSort nor HeapSort", isNot("org.apache.hadoop.util.QuickSort", "org.apache.hadoop.util.HeapSort")},
-		{"mapreduce.job.reduce.shuffle.consumer.plugin.class", reduces, "not Hadoop's Shuffle", isNot(mapreduce + "task.reduce.Shuffle")},
-		{"mapreduce.shuffle.ssl.enabled", reduces, "true: the shuffle uses TLS", isTrue},
-		{"hadoop.security.crypto.cipher.suite", sortingMaps | reduces, "not AES/CTR/NoPadding, and spills are encrypted", otherCipher},
-		{"mapreduce.task.spill.files.count.limit", sortingMaps, "not -1: the number of spills is limited", isNot("-1")},
-		{"mapreduce.task.local-fs.write-limit.bytes", allTasks, "0 or more: local writes are limited", atLeast(0)},
-		{"mapreduce.job.local-fs.single-disk-limit.bytes", allTasks, "0 or more: use of the local disk is limited", atLeast(0)},
-		{"mapreduce.job.net.static.resolutions", allTasks, "set: the job renames hosts", isNot("")},
-		{"hadoop.rpc.socket.factory.class.default", allTasks, "not StandardSocketFactory", isNot("", "org.apache.hadoop.net.StandardSocketFactory")},
+		{"mapreduce.job.map.output.collector.class", sortingMaps, "is not Hadoop's MapOutputBuffer", isNot(mapred + "MapTask$MapOutputBuffer")},
+		{"map.sort.class", sortingMaps, "is neither QuickSort nor HeapSort", isNot("org.apache.hadoop.util.QuickSort", "org.apache.hadoop.util.HeapSort")},
+		{"mapreduce.job.reduce.shuffle.consumer.plugin.class", reduces, "is not Hadoop's Shuffle", isNot(mapreduce + "task.reduce.Shuffle")},
+		{"mapreduce.shuffle.ssl.enabled", reduces, "is true, so the shuffle uses TLS", isTrue},
+		{"hadoop.security.crypto.cipher.suite", sortingMaps | reduces, "is not AES/CTR/NoPadding, and spills are encrypted", otherCipher},
+		{"mapreduce.task.spill.files.count.limit", sortingMaps, "is not -1, so the number of spills is limited", isNot("-1")},
+		{"mapreduce.task.local-fs.write-limit.bytes", allTasks, "is 0 or more, so local writes are limited", atLeast(0)},
+		{"mapreduce.job.local-fs.single-disk-limit.bytes", allTasks, "is 0 or more, so use of the local disk is limited", atLeast(0)},
+		{"mapreduce.job.net.static.resolutions", allTasks, "is set, so the job renames hosts", isNot("")},
+		{"hadoop.rpc.socket.factory.class.default", allTasks, "is not StandardSocketFactory", isNot("", "org.apache.hadoop.net.StandardSocketFactory")},
 	}
 }
 
-const agentOption = "has -javaagent, -agentlib, -agentpath, -Xrun or -Xbootclasspath: the JVM runs other code"
+const agentOption = "has -javaagent, -agentlib, -agentpath, -Xrun or -Xbootclasspath, so the JVM runs other code"
 
 func (b *builder) checkLimits() {
 	for _, l := range limits() {

@@ -93,7 +93,7 @@ func releaseSection() string {
 
 func limitSection() string {
 	names := map[tasks]string{allTasks: "all", allMaps: "maps", sortingMaps: "maps that sort", reduces: "reduces", sortingMaps | reduces: "all that sort"}
-	text := "| Property | Tasks | When |\n| --- | --- | --- |\n"
+	text := "| Property | Tasks | When it |\n| --- | --- | --- |\n"
 	for _, l := range limits() {
 		text += fmt.Sprintf("| `%s` | %s | %s |\n", l.property, names[l.tasks], l.when)
 	}
