@@ -35,7 +35,7 @@ An argument is a local path, or a URI such as hdfs:///history. The answer does n
 			if err != nil {
 				return err
 			}
-			files := fsys.New(site, fsys.Options{})
+			files := fsys.New(site, fsys.Options{Patience: cmd.Context()})
 			defer files.Close()
 			report := explanation{Jobs: []jobVerdict{}, Summary: summary{Reasons: []reasonCount{}}}
 			var failures []error

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"maps"
 	"os"
 	"slices"
@@ -48,7 +49,7 @@ The site files in $HADOOP_CONF_DIR are checked for a JAVA_HOME that would clash.
 				return err
 			}
 			if len(args) == 1 {
-				uri, err := copyBinary(site, binary, args[0])
+				uri, err := copyBinary(cmd.Context(), site, binary, args[0])
 				if err != nil {
 					return err
 				}
@@ -74,13 +75,13 @@ The site files in $HADOOP_CONF_DIR are checked for a JAVA_HOME that would clash.
 	return cmd
 }
 
-func copyBinary(site *jobconf.Conf, binary, dir string) (uri string, err error) {
+func copyBinary(ctx context.Context, site *jobconf.Conf, binary, dir string) (uri string, err error) {
 	if binary == "" {
 		if binary, err = os.Executable(); err != nil {
 			return "", err
 		}
 	}
-	files := fsys.New(site, fsys.Options{})
+	files := fsys.New(site, fsys.Options{Patience: ctx})
 	defer files.Close()
 	return install.Copy(files, binary, dir)
 }

@@ -77,7 +77,7 @@ func (o *mapOptions) run(ctx context.Context, out string, stderr io.Writer) (*ma
 	if _, ok := conf.Lookup(outputDir); !ok && conf.Int("mapreduce.job.reduces", 1) == 0 {
 		conf.Set(outputDir, "file:"+out)
 	}
-	files := fsys.New(conf, fsys.Options{})
+	files := fsys.New(conf, fsys.Options{Patience: ctx})
 	defer files.Close()
 	workDir, err := os.Getwd()
 	if err != nil {
