@@ -27,6 +27,9 @@ const (
 	maxThreads       = 8
 )
 
+// tinyMapBytes is how much of a buffer is used before huge pages pay.
+const tinyMapBytes = 1 << 20
+
 // Collector holds one map's output.
 type Collector struct {
 	task        *stage.Task
@@ -83,8 +86,11 @@ func New(merger *merge.Merger, s *plan.Shuffle, partitioner stage.Partitioner, l
 		share = min(quota+quota/4+s.Partitions*extent, math.MaxUint32) // see Lane.limit
 	}
 	var err error
-	if c.arena, err = mapMemory[byte](lanes * share); err != nil {
+	if c.arena, err = mapMemory(lanes * share); err != nil {
 		return nil, err
+	}
+	if len(c.arena) > tinyMapBytes {
+		useHugePages(c.arena[tinyMapBytes:])
 	}
 	for range threads {
 		c.workers = append(c.workers, &worker{holdBytes: heldBackBytes / threads})

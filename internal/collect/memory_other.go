@@ -2,4 +2,4 @@
 
 package collect
 
-func adviseHugePages([]byte) {}
+func useHugePages([]byte) {}

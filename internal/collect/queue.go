@@ -1,6 +1,9 @@
 package collect
 
-import "encoding/binary"
+import (
+	"bytes"
+	"encoding/binary"
+)
 
 // keyMasks holds, for each length of a short key, the bits of its head and tail.
 var keyMasks = [maxShortKey + 1]struct{ head, tail uint64 }{
@@ -43,70 +46,75 @@ func (t *table) queueKeys(buf []byte, edges []uint32, value []byte) (taken, keyB
 		s.value, s.tally = packed, tally
 		keyBytes += int(length)
 	}
-	t.queued += taken
+	if t.queued += taken; taken > 0 {
+		t.varied |= packed ^ t.queue[0].value | (tally ^ t.queue[0].tally)
+	}
 	return taken, keyBytes
 }
 
 // drain takes the queued records into the slots.
 func (t *table) drain() error {
 	if t.slots == nil {
-		if err := t.resize(firstSlots, firstSlots*slotSize); err != nil {
+		if err := t.allocate(); err != nil {
 			return err
 		}
 	}
 	queue := t.queue[:t.queued]
-	t.queued = 0
-	var homes [queueLength]uint32
-	t.fetchSlots(queue, &homes)
-	// Most records find their key in its home slot. The others, and so all later records with
-	// their keys, are taken in a second round.
+	var numbers [queueLength]uint32
+	// Most records find their key at its first place in the index, and join its slot in a first
+	// round. But a change of value ends a run of repeats, so then each record must wait its turn.
+	if t.sums || t.varied == 0 {
+		t.lookUp(queue, &numbers)
+	}
+	t.queued, t.varied = 0, 0
 	var missed [queueLength]uint8
-	for _, i := range missed[:t.joinAtHome(queue, &homes, &missed)] {
+	t.join(queue, &numbers, &missed)
+	t.saved += int64(len(queue))
+	for i := 0; ; i++ {
+		skip := bytes.IndexByte(missed[i:], 1)
+		if skip < 0 {
+			return nil
+		}
+		i += skip
+		t.saved--
 		if err := t.update(t.findShort(&queue[i]), &queue[i]); err != nil {
 			return err
 		}
 	}
-	return nil
 }
 
-// fetchSlots finds each record's home, and has the processor load them all side by side.
-func (t *table) fetchSlots(queue []slot, homes *[queueLength]uint32) {
-	slots, shift, fetched := t.slots, t.shift&63, uint64(0)
+// lookUp notes the slot that each record most likely belongs to. Neither here nor in join does a
+// branch depend on the data, so the processor waits for many loads at once.
+func (t *table) lookUp(queue []slot, numbers *[queueLength]uint32) {
+	index, shift := (*[maxIndex]uint32)(t.index[:maxIndex]), t.shift&63
 	for i := range queue {
-		home := mix(queue[i].head, queue[i].tail) >> shift
-		homes[uint8(i)] = uint32(home)
-		fetched += slots[home].tail
+		numbers[uint8(i)] = index[mix(queue[i].head, queue[i].tail)>>shift%maxIndex]
 	}
-	t.fetched = fetched
 }
 
-// joinAtHome is the common case of update, with no branch that depends on the key.
-func (t *table) joinAtHome(queue []slot, homes *[queueLength]uint32, missed *[queueLength]uint8) (misses int) {
-	slots := t.slots
+// join is the common case of update. It marks the records that did not belong to their slot.
+func (t *table) join(queue []slot, numbers *[queueLength]uint32, missed *[queueLength]uint8) {
+	slots := (*[maxSlots]slot)(t.slots[:maxSlots])
 	if t.sums {
 		for i := range queue {
-			in, s := &queue[i], &slots[homes[uint8(i)]]
+			in, s := &queue[i], &slots[numbers[uint8(i)]%maxSlots]
 			miss := nonZero(s.head ^ in.head | (s.tail ^ in.tail))
 			s.value += in.value & (miss - 1)
-			missed[uint8(misses)] = uint8(i)
-			misses += int(miss)
+			missed[uint8(i)] = uint8(miss)
 		}
-	} else {
-		// With a change of value, the order within the queue matters, and all must take their turn.
-		changed := uint64(0)
-		for i := range queue {
-			changed |= queue[i].value ^ queue[0].value | (queue[i].tally ^ queue[0].tally)
-		}
-		for i := range queue {
-			in, s := &queue[i], &slots[homes[uint8(i)]]
-			miss := nonZero(s.head ^ in.head | (s.tail ^ in.tail) | (s.value ^ in.value) | (s.tally^in.tally)%oneMore | changed)
-			s.tally += oneMore & (miss - 1)
-			missed[uint8(misses)] = uint8(i)
-			misses += int(miss)
-		}
+		return
 	}
-	t.saved += int64(len(queue) - misses)
-	return misses
+	for i := range queue {
+		in, s := &queue[i], &slots[numbers[uint8(i)]%maxSlots]
+		miss := nonZero(s.head ^ in.head | (s.tail ^ in.tail) | (s.value ^ in.value) | (s.tally^in.tally)%oneMore)
+		s.tally += oneMore & (miss - 1)
+		missed[uint8(i)] = uint8(miss)
+	}
 }
 
-func nonZero(x uint64) uint64 { return (x | -x) >> 63 }
+func nonZero(x uint64) uint64 {
+	if x != 0 {
+		return 1
+	}
+	return 0
+}

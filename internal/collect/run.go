@@ -50,16 +50,15 @@ type memoryRun struct {
 	places  []uint32
 	next    int
 	current merge.Record
-	fetched byte // keeps the compiler from dropping the loads that warm the cache
 }
 
 func (r *memoryRun) Next() (*merge.Record, error) {
-	const ahead = 32
+	const ahead = 16
 	if r.next == len(r.places) {
 		return nil, nil
 	}
-	if r.next%ahead == 0 {
-		r.fetch(r.places[r.next:min(r.next+ahead, len(r.places))])
+	if r.next+ahead < len(r.places) {
+		prefetch(&r.arena[r.places[r.next+ahead]])
 	}
 	frame, count := cutRepeat(r.arena[r.places[r.next]:])
 	r.next++
@@ -68,16 +67,4 @@ func (r *memoryRun) Next() (*merge.Record, error) {
 	c := &r.current
 	c.Frame, c.Key, c.Value, c.Count = frame[:end], frame[keyStart:keyEnd], value[r.layout.Value.Skip(value):], count
 	return c, nil
-}
-
-// fetch has the processor load the next records side by side, not one after another.
-func (r *memoryRun) fetch(places []uint32) {
-	const cacheLine = 64
-	arena, last, sum := r.arena, len(r.arena)-1, byte(0)
-	reach := min(len(r.current.Frame), 2*cacheLine) // records tend to be alike
-	for _, place := range places {
-		at := int(place)
-		sum += arena[at] + arena[min(at+reach/2, last)] + arena[min(at+reach, last)]
-	}
-	r.fetched = sum
 }

@@ -33,6 +33,7 @@ type sorter struct {
 
 	scratchBytes int
 	scratch      []byte // holds keys, entries, spare and the sort keys
+	huge         bool
 	keyBytes     []byte // the arena, or the sort keys
 	keys         []span // by number
 	entries      []uint64
@@ -43,9 +44,13 @@ type sorter struct {
 // sort writes the places of the extents' records to sorted, in the order of their keys.
 func (s *sorter) sort(extents []extent, sorted []uint32) (err error) {
 	if s.scratch == nil {
-		if s.scratch, err = mapMemory[byte](s.scratchBytes); err != nil {
+		if s.scratch, err = mapMemory(s.scratchBytes); err != nil {
 			return err
 		}
+	}
+	if !s.huge && sortingRecordSize*len(sorted) > tinyMapBytes/4 {
+		useHugePages(s.scratch)
+		s.huge = true
 	}
 	rest := s.scratch
 	s.keys, s.entries, s.spare = carve[span](&rest, len(sorted)), carve[uint64](&rest, len(sorted)), carve[uint64](&rest, len(sorted))
@@ -71,6 +76,7 @@ func (s *sorter) scan(extents []extent, places []uint32, sortKeys []byte) {
 	for _, e := range extents {
 		for at := int(e.start); at < int(e.filled); number++ {
 			places[number] = uint32(at)
+			prefetch(&arena[min(at+2048, len(arena)-1)])
 			if arena[at] == repeatMark {
 				at += repeatSize
 			}

@@ -22,22 +22,25 @@ type table struct {
 	resumeAfter int64
 	pause       int64
 
+	// Slots are in the order of their keys' first coming, so the common keys lie close together
+	// and stay in the processor's caches. Slot 0 is blank, and is what an empty place in index names.
+	memory   []byte
 	slots    []slot
-	shift    uint // turns a hash into a slot's number
-	used     int
+	index    []uint32
+	shift    uint // turns a hash into a place in index
 	longKeys []byte
 	seed     maphash.Seed
 
 	// Records with a short key wait here, so that their slots can be fetched together.
 	queue  [queueLength]slot
 	queued int
+	varied uint64 // not 0 if the queued values differ
 
 	reviewedAt int64 // the lane's count of records
 	saved      int64 // records that joined an earlier one since then
 	savedInAll int64 // the same, since the slots were last emptied
 
 	unpacked [24]byte
-	fetched  uint64 // keeps the compiler from dropping the loads that warm the cache
 }
 
 // slot is a key and its pending value. A short key is its bytes in head and tail, with its length
@@ -49,18 +52,20 @@ type slot struct {
 }
 
 const (
-	slotSize       = 32
-	queueLength    = 256
-	maxShortKey    = 15
-	maxLongKey     = 1 << 10
-	maxValue       = 8
-	longKeyMark    = 0xff << 56
-	oneMore        = 1 << 8
-	firstSlots     = 1 << 11
-	maxSlots       = 1 << 19
-	freeTableBytes = 1 << 20 // beyond io.sort.mb, so that a small buffer keeps all its room
-	reviewInterval = 1 << 13
-	firstPause     = 1 << 19
+	slotSize        = 32
+	queueLength     = 256
+	maxShortKey     = 15
+	maxLongKey      = 1 << 10
+	maxValue        = 8
+	longKeyMark     = 0xff << 56
+	oneMore         = 1 << 8
+	maxSlots        = 1 << 18
+	firstIndex      = 1 << 12
+	maxIndex        = 4 * maxSlots
+	maxLongKeyBytes = 12 << 20
+	freeTableBytes  = 1 << 20 // beyond io.sort.mb, so that a small buffer keeps all its room
+	reviewInterval  = 1 << 13
+	firstPause      = 1 << 19
 )
 
 func (t *table) init(l *Lane) {
@@ -71,7 +76,9 @@ func (t *table) init(l *Lane) {
 }
 
 // size is what the table takes of the lane's quota.
-func (t *table) size() int { return max(len(t.slots)*slotSize+len(t.longKeys)-freeTableBytes, 0) }
+func (t *table) size() int {
+	return max(slotSize*len(t.slots)+4*len(t.index)+len(t.longKeys)-freeTableBytes, 0)
+}
 
 func pendingValue(value []byte) (packed, tally uint64) {
 	return merge.Prefix(value), oneMore | uint64(len(value))
@@ -84,6 +91,7 @@ func (t *table) add(key, value []byte) error {
 	s := &t.queue[t.queued%queueLength]
 	s.head, s.tail = packKey(key)
 	s.value, s.tally = pendingValue(value)
+	t.varied |= s.value ^ t.queue[0].value | (s.tally ^ t.queue[0].tally)
 	if t.queued++; t.queued < queueLength {
 		return nil
 	}
@@ -101,7 +109,7 @@ func (t *table) addWide(key, value []byte) error {
 	if err := t.place(key, value); err != nil {
 		return err
 	}
-	if t.lane.records-t.reviewedAt < reviewInterval && !t.crowded() {
+	if t.lane.records-t.reviewedAt < reviewInterval && !t.crowded() && !t.full() {
 		return nil
 	}
 	return t.drainAndReview()
@@ -112,34 +120,33 @@ func (t *table) place(key, value []byte) error {
 		return t.lane.store(key, value, 1)
 	}
 	var incoming slot
-	var s *slot
+	var place *uint32
 	if len(key) <= maxShortKey {
 		incoming.head, incoming.tail = packKey(key)
-		s = t.findShort(&incoming)
+		place = t.findShort(&incoming)
 	} else {
 		incoming.head = maphash.Bytes(t.seed, key)
 		incoming.tail = longKeyMark | uint64(len(key))<<32 | uint64(len(t.longKeys))
-		s = t.findLong(incoming.head, key)
+		place = t.findLong(incoming.head, key)
 	}
 	if len(value) > maxValue {
-		if err := t.writeBack(s); err != nil {
+		if err := t.writeBack(&t.slots[*place]); err != nil {
 			return err
 		}
 		return t.lane.store(key, value, 1)
 	}
-	if s.tail == 0 && len(key) > maxShortKey {
+	if *place == 0 && len(key) > maxShortKey {
 		t.longKeys = append(t.longKeys, key...)
 	}
 	incoming.value, incoming.tally = pendingValue(value)
-	return t.update(s, &incoming)
+	return t.update(place, &incoming)
 }
 
-// update gives an incoming record to the slot that its key has or takes.
-func (t *table) update(s, incoming *slot) error {
-	switch {
-	case s.tail == 0:
-		*s = *incoming
-		t.used++
+// update gives an incoming record to the slot at its key's place in the index, or to a new one.
+func (t *table) update(place *uint32, incoming *slot) error {
+	switch s := &t.slots[*place]; {
+	case *place == 0:
+		*place, t.slots = uint32(len(t.slots)), append(t.slots, *incoming)
 	case t.sums:
 		s.value += incoming.value
 		t.saved++
@@ -189,31 +196,35 @@ func (t *table) home(s *slot) uint64 {
 
 func mix(head, tail uint64) uint64 {
 	high, low := bits.Mul64(head^0xa0761d6478bd642f, tail^0xe7037ed1a0b428db)
-	return (high ^ low) * 0x9e3779b97f4a7c15
+	return high ^ low
 }
 
-func (t *table) findShort(key *slot) *slot {
-	for i := t.home(key); ; i++ {
-		if s := &t.slots[i&uint64(len(t.slots)-1)]; s.tail == 0 || s.head == key.head && s.tail == key.tail {
-			return s
+func (t *table) findShort(key *slot) *uint32 {
+	for i := mix(key.head, key.tail) >> (t.shift & 63); ; i++ {
+		place := &t.index[i&uint64(len(t.index)-1)]
+		if s := &t.slots[*place]; *place == 0 || s.head == key.head && s.tail == key.tail {
+			return place
 		}
 	}
 }
 
-func (t *table) findLong(hash uint64, key []byte) *slot {
+func (t *table) findLong(hash uint64, key []byte) *uint32 {
 	for i := t.home(&slot{head: hash}); ; i++ {
-		s := &t.slots[i&uint64(len(t.slots)-1)]
-		if s.tail == 0 || s.head == hash && s.tail >= longKeyMark && string(t.longKey(s)) == string(key) {
-			return s
+		place := &t.index[i&uint64(len(t.index)-1)]
+		if s := &t.slots[*place]; *place == 0 || s.head == hash && s.tail >= longKeyMark && string(t.longKey(s)) == string(key) {
+			return place
 		}
 	}
 }
 
-// crowded reports whether the table must grow or be emptied. Until then there is room for a
-// full queue and one long key.
-func (t *table) crowded() bool {
-	return t.used > len(t.slots)/2 || cap(t.longKeys)-len(t.longKeys) < maxLongKey
+// full reports whether the table must be emptied. Until then there is room for a full queue and
+// one long key. The partitions keep what they have touched, and at least a quarter of the quota.
+func (t *table) full() bool {
+	return len(t.slots) >= maxSlots-queueLength-1 || len(t.longKeys) > maxLongKeyBytes-maxLongKey ||
+		t.size() > max(t.lane.quota-max(t.lane.space.touched, t.lane.quota/4), 0)
 }
+
+func (t *table) crowded() bool { return len(t.slots) > len(t.index)/4 }
 
 func (t *table) drainAndReview() error {
 	if err := t.drain(); err != nil {
@@ -228,20 +239,18 @@ func (t *table) drainAndReview() error {
 			return err
 		}
 	}
-	if !t.crowded() {
+	if !t.full() {
+		if t.crowded() {
+			t.reindex(4 * len(t.index))
+		}
 		return nil
 	}
-	// The partitions keep what they have touched, and at least a quarter of the quota.
-	room := freeTableBytes + max(t.lane.quota-max(t.lane.space.touched, t.lane.quota/4), 0)
-	for _, slots := range []int{4 * len(t.slots), 2 * len(t.slots)} {
-		if keyBytes := min(room-slots*slotSize, slots*slotSize); slots <= maxSlots && keyBytes >= 2*(len(t.longKeys)+maxLongKey) {
-			return t.resize(slots, keyBytes)
-		}
-	}
-	if t.countSaved(); t.savedInAll < int64(t.used)/2 {
+	if t.countSaved(); t.savedInAll < int64(len(t.slots))/2 {
 		return t.standAside()
 	}
-	return t.empty()
+	err := t.empty()
+	t.reindex(firstIndex)
+	return err
 }
 
 func (t *table) countSaved() {
@@ -251,40 +260,40 @@ func (t *table) countSaved() {
 	t.savedInAll, t.saved, t.reviewedAt = t.savedInAll+t.saved, 0, t.lane.records
 }
 
-func (t *table) resize(n, keyBytes int) error {
-	oldSlots, oldKeys := t.slots, t.longKeys
-	slots, err := mapMemory[slot](n)
-	if err != nil {
+func (t *table) allocate() (err error) {
+	if t.memory, err = mapMemory(4*maxIndex + slotSize*maxSlots + maxLongKeyBytes); err != nil {
 		return err
 	}
-	keys, err := mapMemory[byte](keyBytes)
-	if err != nil {
-		return errors.Join(err, unmapMemory(&slots))
+	rest := t.memory
+	t.index, t.slots = carve[uint32](&rest, maxIndex), carve[slot](&rest, maxSlots)[:1]
+	t.longKeys = rest[:0]
+	t.reindex(firstIndex)
+	return nil
+}
+
+func (t *table) reindex(size int) {
+	if 4*size == tinyMapBytes/4 {
+		useHugePages(t.memory)
 	}
-	t.slots, t.longKeys, t.shift = slots, append(keys[:0], oldKeys...), uint(64-bits.TrailingZeros(uint(n)))
-	for i := range oldSlots {
-		if old := &oldSlots[i]; old.tail != 0 {
-			at := t.home(old)
-			for slots[at].tail != 0 {
-				at = (at + 1) & uint64(n-1)
-			}
-			slots[at] = *old
+	t.index, t.shift = t.index[:size], uint(64-bits.TrailingZeros(uint(size)))
+	clear(t.index)
+	for number := 1; number < len(t.slots); number++ {
+		i := t.home(&t.slots[number])
+		for t.index[i] != 0 {
+			i = (i + 1) & uint64(size-1)
 		}
+		t.index[i] = uint32(number)
 	}
-	return errors.Join(unmapMemory(&oldSlots), unmapMemory(&oldKeys))
 }
 
 func (t *table) empty() error {
 	for i := range t.slots {
-		if s := &t.slots[i]; s.tail != 0 {
-			if err := t.writeBack(s); err != nil {
-				return err
-			}
-			*s = slot{}
+		if err := t.writeBack(&t.slots[i]); err != nil {
+			return err
 		}
 	}
 	t.countSaved()
-	t.used, t.savedInAll, t.longKeys = 0, 0, t.longKeys[:0]
+	t.slots, t.longKeys, t.savedInAll = t.slots[:min(len(t.slots), 1)], t.longKeys[:0], 0
 	return nil
 }
 
@@ -307,5 +316,6 @@ func (t *table) stop() error {
 }
 
 func (t *table) release() error {
-	return errors.Join(unmapMemory(&t.slots), unmapMemory(&t.longKeys))
+	t.slots, t.index, t.longKeys = nil, nil, nil
+	return unmapMemory(&t.memory)
 }
