@@ -177,5 +177,5 @@ func (l *Lane) limit() int {
 	if l.space.share.size() > l.quota && l.bytes+javaRecordOverhead*l.records <= l.c.shuffle.SortBytes {
 		return math.MaxInt
 	}
-	return l.quota - l.table.size() - sortedRecordSize*l.buffered
+	return max(l.quota-l.table.size()-sortedRecordSize*l.buffered, l.quota/4)
 }
