@@ -137,7 +137,7 @@ func (o *Options) setFormats(conf *jobconf.Conf) error {
 	output := cmp.Or(o.OutputFormat, oldAPI+"TextOutputFormat")
 	for _, class := range []string{input, output, o.Partitioner} {
 		if class != "" && !strings.Contains(class, ".") {
-			return usagef("class not found: %s; give its package too, such as %s or %slib.", class, oldAPI, oldAPI)
+			return usagef("class not found: %s; give its full name, as in %slib.NLineInputFormat", class, oldAPI)
 		}
 	}
 	conf.Set("mapred.input.format.class", input)
@@ -200,6 +200,10 @@ func (o *Options) setStages(conf *jobconf.Conf) error {
 		pipesReduce = o.setStage(conf, o.Reducer, "mapred.reducer.class", "PipeReducer", "reduce")
 	}
 
+	if pipesReduce && mapsToOffsets(conf) {
+		return usagef("with no -mapper the keys are the lines' offsets, which a reducer command cannot take; add -mapper cat")
+	}
+
 	mapTypes := []string{"mapreduce.map.output"}
 	if mapOnly {
 		mapTypes = append(mapTypes, "mapreduce.job.output")
@@ -208,6 +212,12 @@ func (o *Options) setStages(conf *jobconf.Conf) error {
 		return err
 	}
 	return o.setProtocols(conf, "stream.reduce", pipesReduce, "mapreduce.job.output")
+}
+
+// mapsToOffsets says that the maps pass on TextInputFormat's keys, and that the job does not expect them.
+func mapsToOffsets(conf *jobconf.Conf) bool {
+	return conf.Get("mapred.input.format.class", "") == oldAPI+"TextInputFormat" &&
+		conf.Get("mapred.mapper.class", "") == "" && conf.Get("mapreduce.map.output.key.class", "") == ""
 }
 
 // setProtocols sets how one stage's command reads and writes, and the types that follow from that.

@@ -61,7 +61,7 @@ func (j *Job) Run(ctx context.Context) (err error) {
 	if me, err := user.Current(); err == nil {
 		j.Conf.Set("mapreduce.job.user.name", me.Username) // and user.name, its old name
 	}
-	j.files = fsys.New(j.Conf, fsys.Options{})
+	j.files = fsys.New(j.Conf, fsys.Options{Disk: j.Disk})
 	defer j.files.Close()
 	if j.tempDir, err = os.MkdirTemp("", "gochild-"); err != nil {
 		return fmt.Errorf("making a temporary folder: %w", err)
@@ -102,10 +102,10 @@ func (j *Job) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err = committer.SetupJob(); err == nil {
-		err = j.runTasks(ctx, maps, splits, reduces)
+	if err := committer.SetupJob(); err != nil {
+		return err
 	}
-	if err = cmp.Or(err, context.Cause(ctx)); err == nil {
+	if err = cmp.Or(j.runTasks(ctx, maps, splits, reduces), context.Cause(ctx)); err == nil {
 		err = committer.CommitJob()
 	}
 	if err != nil {

@@ -147,6 +147,7 @@ func TestMistakesNameTheirCause(t *testing.T) {
 		{"-input in -output out -D name", usage, "NAME=VALUE"},
 		{"-input in -output out -io json", usage, `"json"`},
 		{"-input in -output out -inputformat NLineInputFormat", usage, "class not found: NLineInputFormat"},
+		{"-input in -output out -reducer cat", usage, "add -mapper cat"},
 		{"-input missing -output out", failed, "missing"},
 		{"-input *.log -output out", failed, "*.log matches"},
 		{"-input in -output taken", failed, "taken already exists"},
