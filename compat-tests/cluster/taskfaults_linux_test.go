@@ -109,7 +109,7 @@ func (j *faultyJob) localFile(piece string) (found string) {
 }
 
 // finish requires the right output, the given end of some attempts, and no process left.
-func (j *faultyJob) finish(want string, statuses map[string]string) *Result {
+func (j *faultyJob) finish(want string, statuses map[string]string) {
 	result := j.running.Wait(j)
 	result.MustSucceed(j)
 	got, err := os.ReadFile(filepath.Join(j.out, "part-00000"))
@@ -131,7 +131,6 @@ func (j *faultyJob) finish(want string, statuses map[string]string) *Result {
 	}
 	result.MustBeNative(j, Maps|Reduces)
 	await(j, "the job's processes to end", func() bool { return len(j.processes()) == 0 })
-	return result
 }
 
 func TestJobsSurviveFaultsInTheirTasks(t *testing.T) {
@@ -228,7 +227,7 @@ func TestJobsSurviveFaultsInTheirTasks(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			dir, err := os.MkdirTemp(c.Dir, "faults")
+			dir, err := os.MkdirTemp(c.Dir, "faults") //nolint:usetesting // the path goes into command lines
 			must(t, err)
 			scenario(&faultyJob{T: t, c: c, hooks: dir, out: filepath.Join(dir, "out")})
 		})

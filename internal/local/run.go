@@ -61,7 +61,7 @@ func (j *Job) Run(ctx context.Context) (err error) {
 	if me, err := user.Current(); err == nil {
 		j.Conf.Set("mapreduce.job.user.name", me.Username) // and user.name, its old name
 	}
-	j.files = fsys.New(j.Conf, fsys.Options{Disk: j.Disk})
+	j.files = fsys.New(j.Conf, fsys.Options{Disk: j.Disk, Patience: ctx})
 	defer j.files.Close()
 	if j.tempDir, err = os.MkdirTemp("", "gochild-"); err != nil {
 		return fmt.Errorf("making a temporary folder: %w", err)
@@ -103,7 +103,10 @@ func (j *Job) run(ctx context.Context) error {
 		return err
 	}
 	if err := committer.SetupJob(); err != nil {
-		return err
+		if status, statErr := j.files.Stat(output); statErr != nil || !status.IsDir {
+			return err // whatever stands there, such as a broken link, is not ours
+		}
+		return errors.Join(err, j.files.Delete(output))
 	}
 	if err = cmp.Or(j.runTasks(ctx, maps, splits, reduces), context.Cause(ctx)); err == nil {
 		err = committer.CommitJob()

@@ -134,6 +134,9 @@ func TestMistakesNameTheirCause(t *testing.T) {
 		"in": "a\nb\n", "taken/file": "kept", "other/in": "", "cut.tgz": tarOf(tar.Header{Name: "f", Size: 4})[:30], "up.zip": zipOf("../f"),
 		"link.tgz": tarOf(tar.Header{Name: "l", Typeflag: tar.TypeSymlink, Linkname: "../../.."}, tar.Header{Name: "l/f", Size: 4}),
 	})
+	if err := os.Symlink("nowhere/at/all", "broken"); err != nil {
+		t.Fatal(err)
+	}
 	const failed, usage, needsJVM = "failed", "usage", "JVM"
 	for _, c := range []struct{ args, kind, cause string }{
 		{"-output out", usage, "-input is required"},
@@ -151,6 +154,7 @@ func TestMistakesNameTheirCause(t *testing.T) {
 		{"-input missing -output out", failed, "missing"},
 		{"-input *.log -output out", failed, "*.log matches"},
 		{"-input in -output taken", failed, "taken already exists"},
+		{"-input in -output broken", failed, "broken"},
 		{"-input in -output in/out", failed, "not a directory"},
 		{"-input in -output out -conf absent.xml", failed, "absent.xml"},
 		{"-input in -output out -files absent.py", failed, "absent.py"},
@@ -178,7 +182,8 @@ func TestMistakesNameTheirCause(t *testing.T) {
 		}
 		wantNoOutput(t)
 	}
-	if data, _ := os.ReadFile("taken/file"); string(data) != "kept" {
+	link, _ := os.Readlink("broken")
+	if data, _ := os.ReadFile("taken/file"); string(data) != "kept" || link == "" {
 		t.Error("an existing output was touched")
 	}
 }

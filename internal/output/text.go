@@ -84,8 +84,8 @@ func (w *lineWriter) Write(key, value []byte) error {
 
 // appendShort saves a call of memmove for the usual separator and ending.
 func appendShort(dst, p []byte) []byte {
-	for _, c := range p {
-		dst = append(dst, c)
+	if len(p) == 1 {
+		return append(dst, p[0])
 	}
-	return dst
+	return append(dst, p...)
 }

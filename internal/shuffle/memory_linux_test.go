@@ -41,8 +41,8 @@ func TestOneKeyTenTimesTheHeap(t *testing.T) {
 			for _, attempt := range attempts {
 				number, _ := mapNumber(attempt)
 				size := int64(len(segments[number%2]))
-				w.Write(appendHeader(nil, header{attempt, size, size, testPartition}))
-				w.Write(segments[number%2])
+				send(w, appendHeader(nil, header{attempt, size, size, testPartition}))
+				send(w, segments[number%2])
 			}
 			return true
 		}

@@ -118,19 +118,19 @@ func TestFaultyReplies(t *testing.T) {
 	first := attemptOf(0, 0)
 	lying := func(h header) func(*fixture, http.ResponseWriter, []byte) {
 		return func(f *fixture, w http.ResponseWriter, _ []byte) {
-			w.Write(append(appendHeader(nil, h), f.segments[first]...))
+			send(w, append(appendHeader(nil, h), f.segments[first]...))
 		}
 	}
 	withHeader := func(name, value string) func(*fixture, http.ResponseWriter, []byte) {
-		return func(_ *fixture, w http.ResponseWriter, body []byte) { w.Header().Set(name, value); w.Write(body) }
+		return func(_ *fixture, w http.ResponseWriter, body []byte) { w.Header().Set(name, value); send(w, body) }
 	}
 	faults := map[string]struct {
 		answer   func(f *fixture, w http.ResponseWriter, body []byte)
 		counter  string
 		reported bool
 	}{
-		"checksum":     {func(_ *fixture, w http.ResponseWriter, b []byte) { w.Write(flipped(b)) }, ioError, true},
-		"cut short":    {func(_ *fixture, w http.ResponseWriter, b []byte) { w.Write(b[:len(b)/2]) }, ioError, true},
+		"checksum":     {func(_ *fixture, w http.ResponseWriter, b []byte) { send(w, flipped(b)) }, ioError, true},
+		"cut short":    {func(_ *fixture, w http.ResponseWriter, b []byte) { send(w, b[:len(b)/2]) }, ioError, true},
 		"empty":        {func(*fixture, http.ResponseWriter, []byte) {}, ioError, true},
 		"error page":   {func(_ *fixture, w http.ResponseWriter, _ []byte) { fmt.Fprintf(w, "HTTP/1.1 500 %100s", "") }, badID, true},
 		"status 500":   {func(_ *fixture, w http.ResponseWriter, _ []byte) { w.WriteHeader(500) }, ioError, true},
@@ -150,7 +150,7 @@ func TestFaultyReplies(t *testing.T) {
 			t.Run(name+"/"+share, func(t *testing.T) {
 				f := newFixture(t, merge.Format{}, "memory.limit.percent="+share)
 				f.addMaps(7, 50)
-				// Some maps come first, as a reduce that has only ever failed gives up at once.
+				// The first map has a host to itself, so that no other shares its blame.
 				f.events[0], f.events[6] = f.events[6], f.events[0]
 				f.events[6].Tracker = strings.Replace(f.server.URL, "127.0.0.1", "localhost", 1)
 				spoiled := false
@@ -220,7 +220,7 @@ func TestBusyOrRestartingServiceIsNoFailure(t *testing.T) {
 			w.WriteHeader(http.StatusTooManyRequests)
 		case 2, 3:
 			w.Header().Set("Content-Length", fmt.Sprint(len(body)))
-			w.Write(body[:len(body)*2/5])
+			send(w, body[:len(body)*2/5])
 		}
 		return request < 4
 	}

@@ -166,7 +166,7 @@ func (f *fixture) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if f.intercept == nil || !f.intercept(w, request, attempts) {
 		body := f.body(attempts)
 		w.Header().Set("Content-Length", fmt.Sprint(len(body)))
-		w.Write(body)
+		send(w, body)
 	}
 }
 
@@ -244,3 +244,6 @@ func flipped(data []byte) []byte {
 	data[len(data)/2] ^= 1
 	return data
 }
+
+// send ignores a reduce that has hung up.
+func send(w http.ResponseWriter, data []byte) { _, _ = w.Write(data) }
