@@ -155,6 +155,35 @@ func TestLines(t *testing.T) {
 	}
 }
 
+func TestTakenLinesAreTheRecords(t *testing.T) {
+	taken := 0
+	for seed := range 200 {
+		random := rand.New(rand.NewPCG(2, uint64(seed)))
+		file := writeFile(t, "in", draw(random, 200, "a", "longer", "\n", "\n", "|", []string{"b", "\r"}[seed%2]))
+		settings := [][]string{nil, nil, {delimiterProperty, "|"}, {delimiterProperty, "\n"}, {maxLengthProperty, "9"}}[seed%5]
+		format := build(t, NewText, OldAPI, append(settings, "io.file.buffer.size", fmt.Sprint(1+random.IntN(60)))...)
+		split := splitOf(Range{file.Path, random.Int64N(100), random.Int64N(file.Length)})
+		want, _ := read(format, split, 1)
+		readers, err := format.Open(localFiles, split, 1)
+		if err != nil {
+			t.Fatal(err)
+		}
+		var values []string
+		for _, value, err := readers[0].Next(); err == nil; _, value, err = readers[0].Next() {
+			values = append(values, string(value))
+			text, records := record.TakeLines(readers[0])
+			values, taken = append(values, strings.Split(string(text), "\n")[:records]...), taken+records
+		}
+		readers[0].Close()
+		if !slices.EqualFunc(values, want.records, func(value, whole string) bool { return value == whole[strings.Index(whole, "=")+1:] }) {
+			t.Fatalf("seed %d: got %q, want %q", seed, values, want.records)
+		}
+	}
+	if taken < 100 {
+		t.Errorf("only %d lines were taken in bulk", taken)
+	}
+}
+
 func TestPartsMakeUpTheSplit(t *testing.T) {
 	cut := map[int]int{}
 	for seed := range 120 {

@@ -64,6 +64,17 @@ func (r *lineReader) Next() (key, value []byte, err error) {
 	return r.key[:], value, nil
 }
 
+// TakeLines makes the reader a record.LinesReader.
+func (r *lineReader) TakeLines() (text []byte, records int) {
+	s := r.scanner
+	if r.keyed || s.Terminator != '\n' || r.quick <= uint(len(s.Rest)) {
+		return nil, 0
+	}
+	text = s.Rest[:bytes.LastIndexByte(s.Rest, '\n')+1]
+	s.Rest, r.position = s.Rest[len(text):], r.position+int64(len(text))
+	return text, bytes.Count(text, []byte{'\n'})
+}
+
 func (r *lineReader) nextCarefully() (offset int64, line []byte, err error) {
 	s := r.scanner
 	if r.inside {

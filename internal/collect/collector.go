@@ -16,6 +16,7 @@ import (
 	"gochild/internal/counters"
 	"gochild/internal/disk"
 	"gochild/internal/merge"
+	"gochild/internal/offheap"
 	"gochild/internal/plan"
 	"gochild/internal/stage"
 )
@@ -86,11 +87,11 @@ func New(merger *merge.Merger, s *plan.Shuffle, partitioner stage.Partitioner, l
 		share = min(quota+quota/4+s.Partitions*extent, math.MaxUint32) // see Lane.limit
 	}
 	var err error
-	if c.arena, err = mapMemory(lanes * share); err != nil {
+	if c.arena, err = offheap.Map(lanes * share); err != nil {
 		return nil, err
 	}
 	if len(c.arena) > tinyMapBytes {
-		useHugePages(c.arena[tinyMapBytes:])
+		offheap.UseHugePages(c.arena[tinyMapBytes:])
 	}
 	for range threads {
 		c.workers = append(c.workers, &worker{holdBytes: heldBackBytes / threads})
@@ -118,7 +119,7 @@ func (c *Collector) Close() (err error) {
 		err = errors.Join(err, lane.table.release())
 	}
 	for range len(c.sorters) {
-		err = errors.Join(err, unmapMemory(&(<-c.sorters).scratch))
+		err = errors.Join(err, offheap.Unmap(&(<-c.sorters).scratch))
 	}
-	return errors.Join(err, unmapMemory(&c.arena))
+	return errors.Join(err, offheap.Unmap(&c.arena))
 }

@@ -32,31 +32,24 @@ func (t *table) queueKeys(buf []byte, edges []uint32, value []byte) (taken, keyB
 	if len(value) > maxValue {
 		return 0, 0
 	}
+	packed, tally := pendingValue(value)
+	buf = buf[:cap(buf)]
 	places := t.queue[t.queued : queueLength-1]
 	places = places[:min(len(edges)/2, len(places))]
-	taken, keyBytes = packKeys(places, buf[:cap(buf)], edges)
-	packed, tally := pendingValue(value)
-	for i := range places[:taken] {
-		places[i].value, places[i].tally = packed, tally
+	for ; taken < len(places); taken++ {
+		start, length := int(edges[2*taken]), edges[2*taken+1]-edges[2*taken]
+		if length > maxShortKey || start+16 > len(buf) {
+			break
+		}
+		s := &places[taken]
+		s.head, s.tail = packPadded((*[16]byte)(buf[start:start+16]), length)
+		s.value, s.tally = packed, tally
+		keyBytes += int(length)
 	}
 	if t.queued += taken; taken > 0 {
 		t.varied |= packed ^ t.queue[0].value | (tally ^ t.queue[0].tally)
 	}
 	return taken, keyBytes
-}
-
-// packKeys stops at a key that is long, or too near the end of buf to be loaded in one piece.
-func packKeys(places []slot, buf []byte, edges []uint32) (packed, keyBytes int) {
-	for i := range places {
-		edge := (*[2]uint32)(edges[2*i:])
-		start, length := int(edge[0]), edge[1]-edge[0]
-		if length > maxShortKey || start+16 > len(buf) {
-			return i, keyBytes
-		}
-		places[i].head, places[i].tail = packPadded((*[16]byte)(buf[start:start+16:start+16]), length)
-		keyBytes += int(length)
-	}
-	return len(places), keyBytes
 }
 
 // drain takes the queued records into the slots.

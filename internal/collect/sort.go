@@ -8,6 +8,7 @@ import (
 
 	"gochild/ifile"
 	"gochild/internal/merge"
+	"gochild/internal/offheap"
 	"gochild/internal/order"
 )
 
@@ -44,16 +45,16 @@ type sorter struct {
 // sort writes the places of the extents' records to sorted, in the order of their keys.
 func (s *sorter) sort(extents []extent, sorted []uint32) (err error) {
 	if s.scratch == nil {
-		if s.scratch, err = mapMemory(s.scratchBytes); err != nil {
+		if s.scratch, err = offheap.Map(s.scratchBytes); err != nil {
 			return err
 		}
 	}
 	if !s.huge && sortingRecordSize*len(sorted) > tinyMapBytes/4 {
-		useHugePages(s.scratch)
+		offheap.UseHugePages(s.scratch)
 		s.huge = true
 	}
 	rest := s.scratch
-	s.keys, s.entries, s.spare = carve[span](&rest, len(sorted)), carve[uint64](&rest, len(sorted)), carve[uint64](&rest, len(sorted))
+	s.keys, s.entries, s.spare = offheap.Carve[span](&rest, len(sorted)), offheap.Carve[uint64](&rest, len(sorted)), offheap.Carve[uint64](&rest, len(sorted))
 	s.scan(extents, sorted, rest[:0])
 	if s.order.Bytewise || s.order.AppendSortKey != nil {
 		s.sortLoaded(s.entries, 0)

@@ -9,6 +9,7 @@ import (
 
 	"gochild/internal/counters"
 	"gochild/internal/merge"
+	"gochild/internal/offheap"
 )
 
 // table is a write-back cache in front of a lane's partitions. For each key it holds the latest
@@ -261,11 +262,11 @@ func (t *table) countSaved() {
 }
 
 func (t *table) allocate() (err error) {
-	if t.memory, err = mapMemory(4*maxIndex + slotSize*maxSlots + maxLongKeyBytes); err != nil {
+	if t.memory, err = offheap.Map(4*maxIndex + slotSize*maxSlots + maxLongKeyBytes); err != nil {
 		return err
 	}
 	rest := t.memory
-	t.index, t.slots = carve[uint32](&rest, maxIndex), carve[slot](&rest, maxSlots)[:1]
+	t.index, t.slots = offheap.Carve[uint32](&rest, maxIndex), offheap.Carve[slot](&rest, maxSlots)[:1]
 	t.longKeys = rest[:0]
 	t.reindex(firstIndex)
 	return nil
@@ -273,7 +274,7 @@ func (t *table) allocate() (err error) {
 
 func (t *table) reindex(size int) {
 	if 4*size == tinyMapBytes/4 {
-		useHugePages(t.memory)
+		offheap.UseHugePages(t.memory)
 	}
 	t.index, t.shift = t.index[:size], uint(64-bits.TrailingZeros(uint(size)))
 	clear(t.index)
@@ -317,5 +318,5 @@ func (t *table) stop() error {
 
 func (t *table) release() error {
 	t.slots, t.index, t.longKeys = nil, nil, nil
-	return unmapMemory(&t.memory)
+	return offheap.Unmap(&t.memory)
 }

@@ -2,4 +2,5 @@
 
 package offheap
 
-func adviseHugePages([]byte) {}
+// UseHugePages is a hint that only Linux takes.
+func UseHugePages([]byte) {}

@@ -50,3 +50,18 @@ func WriteKeys(w Writer, buf []byte, edges []uint32, value []byte) error {
 	}
 	return nil
 }
+
+// LinesReader is a Reader whose values are lines of text, and which can hand over many at once.
+type LinesReader interface {
+	// TakeLines returns the values of the next records, each followed by a line feed, as far as they
+	// are at hand. If there is none, Next has the rest. The bytes are borrowed as Next's are.
+	TakeLines() (text []byte, records int)
+}
+
+// TakeLines is for a stage that ignores the keys. It returns nothing if r is no LinesReader.
+func TakeLines(r Reader) (text []byte, records int) {
+	if lines, ok := r.(LinesReader); ok {
+		return lines.TakeLines()
+	}
+	return nil, 0
+}

@@ -9,11 +9,13 @@ func allocate(size int) ([]byte, error) {
 	if size < mappedSize {
 		return make([]byte, size), nil
 	}
-	return offheap.Map(size)
+	data, err := offheap.Map(size)
+	offheap.UseHugePages(data)
+	return data, err
 }
 
 func free(data []byte) {
 	if len(data) >= mappedSize {
-		_ = offheap.Unmap(data) // fails only for memory that allocate did not return
+		_ = offheap.Unmap(&data) // fails only for memory that allocate did not return
 	}
 }

@@ -21,7 +21,13 @@ func Tokens(number *writable.Type) stage.Mapper {
 			one := make([]byte, number.Size, 8)
 			one[number.Size-1] = 1
 			t := &tokenizer{out: out, one: one, page: make([]byte, 0, pageSize+blockSize)}
-			if err := mapEach(in, t.add); err != nil {
+			if err := mapEach(in, func(_, line []byte) error {
+				if err := t.add(line); err != nil {
+					return err
+				}
+				more, _ := record.TakeLines(in)
+				return t.add(more)
+			}); err != nil {
 				return err
 			}
 			return t.flush()
@@ -44,7 +50,7 @@ type tokenizer struct {
 	edges    [pageSize + 2*blockSize]uint32
 }
 
-func (t *tokenizer) add(_, text []byte) error {
+func (t *tokenizer) add(text []byte) error {
 	if len(t.page)+len(text) >= pageSize {
 		if err := t.flush(); err != nil {
 			return err

@@ -27,7 +27,7 @@ func TestTokenizerCutsAsStringTokenizer(t *testing.T) {
 			want = append(want, strings.FieldsFunc(string(writable.AppendDecoded(nil, line)), func(c rune) bool {
 				return strings.ContainsRune(" \t\n\r\f", c)
 			})...)
-			if err := cutter.add(nil, line); err != nil {
+			if err := cutter.add(line); err != nil {
 				t.Fatal(err)
 			}
 		}

@@ -66,6 +66,20 @@ func (e *encoder) write(key, value []byte) error {
 	if len(block) < blockSize {
 		return nil
 	}
+	return e.sendBlocks()
+}
+
+// writeLines takes records that are already in the text protocol's form.
+func (e *encoder) writeLines(text []byte, records int) error {
+	e.block, e.records = append(e.block, text...), e.records+int64(records)
+	if len(e.block) < blockSize {
+		return nil
+	}
+	return e.sendBlocks()
+}
+
+func (e *encoder) sendBlocks() error {
+	block := e.block
 	// Whole pages fill the pipe best, so the odd bytes wait for the next block.
 	whole := len(block) - len(block)%blockSize
 	err := e.send(block[:whole])

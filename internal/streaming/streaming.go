@@ -85,6 +85,11 @@ func (c *command) runMapper(t *stage.Task, types record.Types, in record.Reader,
 			if err := stdin.write(key, value); err != nil {
 				return err
 			}
+			if c.input.ignoreKey { // then the text protocol is the lines as they are
+				if err := stdin.writeLines(record.TakeLines(in)); err != nil {
+					return err
+				}
+			}
 		}
 	})
 }

@@ -80,3 +80,12 @@ func (r *countingReader) Next() (key, value []byte, err error) {
 	}
 	return key, value, err
 }
+
+// TakeLines makes the reader a record.LinesReader. The next call of Next reports these records.
+func (r *countingReader) TakeLines() (text []byte, records int) {
+	if r.err == nil {
+		text, records = record.TakeLines(r.Reader)
+		r.pending += int64(records)
+	}
+	return text, records
+}
