@@ -63,7 +63,9 @@ func TestStockFieldSelection(t *testing.T) {
 		s := keytest.New(2)
 		for i, spec := range []string{"0-:", "4,3,0-1:6,2-", ":1-", "-2,,1", "3-1:0-:7", "1:9-", "6,5,1-3:0-"} {
 			separator := []string{"\t", "--", `\|`, "é", ",", `[-\s]+`, "."}[i]
-			split := wholeFile(stockInput(t, 400, func() string { return s.Join(9, "a", "b", "\t", "-", "|", "\xe9", "\u2028", "😀", separator, separator) }))
+			split := wholeFile(stockInput(t, 400, func() string {
+				return s.Join(9, "a", "b", "\t", "-", "|", "\xe9", "\u2028", "😀", separator, separator)
+			}))
 			p := stockJob(newAPI, pick("FieldSelectionMapReduce", "fieldsel.FieldSelectionMapper"), "",
 				"mapreduce.fieldsel.data.field.separator", separator, "mapreduce.fieldsel.map.output.key.value.fields.spec", spec)
 			if i%2 == 1 {

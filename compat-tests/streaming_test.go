@@ -54,7 +54,7 @@ func TestStreamingGuide(t *testing.T) {
 		"wc":                 "-mapper|wc",
 		"line ends":          `-mapper|printf 'a\r\nb\rc\n\n\r\r\n\357\273\277d\te\r'`,
 		"shipped and quoted": `-mapper|tac  a'b c'"d 'e" '' %41+é\ $HOME *`,
-		"no interpreter":             "-mapper|./bare",
+		"no interpreter":     "-mapper|./bare",
 		"in an archive":      "-mapper|archive/bin/run",
 		"variables":          "-D|my.own-.name=${mapreduce.job.reduces}!|-mapper|variables|-cmdenv|A=1=2|-cmdenv|B=x y",
 		"truncated":          "-D|stream.jobconf.truncate.limit=4|-D|my.own-.name=é😀😀|-mapper|variables|-cmdenv|A=uncut value",
