@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"text/tabwriter"
 
@@ -26,15 +27,24 @@ import (
 	"gochild/jobconf"
 )
 
-func mapCommand() *cobra.Command {
-	var options mapOptions
+// Job is what a job written in Go adds to the map command.
+type Job struct {
+	Custom *plan.Custom
+	// Properties come before those of -D, and Configure after them.
+	Properties []string
+	Configure  func(*jobconf.Conf) error
+}
+
+// MapCommand returns the map command of a program. The job is nil for gochild itself.
+func MapCommand(program string, job *Job) *cobra.Command {
+	options := mapOptions{job: job}
 	cmd := &cobra.Command{
 		Use:   "map --conf job.xml --split URI[:START+LENGTH] --out DIR",
 		Short: "Run one map task, with no cluster manager",
 		Long: `map runs one map task and writes DIR/file.out and DIR/file.out.index, as Java's MapTask does.
 A job with no reducers writes its part file to the job's output folder, or to DIR if it has none.`,
-		Example: `  gochild map --conf job.xml --split file:///data/books.txt --out out
-  gochild map --conf job.xml -D mapreduce.job.reduces=4 --split hdfs:///logs/day1:0+134217728 --out out --json`,
+		Example: `  ` + program + ` map --conf job.xml --split file:///data/books.txt --out out
+  ` + program + ` map --conf job.xml -D mapreduce.job.reduces=4 --split hdfs:///logs/day1:0+134217728 --out out --json`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			result, err := options.run(cmd.Context(), options.out, cmd.ErrOrStderr())
@@ -62,7 +72,7 @@ func (o *mapOptions) run(ctx context.Context, out string, stderr io.Writer) (*ma
 	if out == "" {
 		return nil, usageErrorf("--out needs a folder")
 	}
-	conf, err := o.load()
+	conf, custom, err := o.loadJob()
 	if errors.As(err, new(usageError)) {
 		return nil, err
 	}
@@ -83,7 +93,7 @@ func (o *mapOptions) run(ctx context.Context, out string, stderr io.Writer) (*ma
 	if err != nil {
 		return nil, err
 	}
-	p, err := plan.ForMap(conf, plan.Options{Files: files, WorkDir: workDir})
+	p, err := plan.ForMap(conf, plan.Options{Files: files, WorkDir: workDir, Job: custom})
 	if err != nil {
 		return nil, err
 	}
@@ -121,6 +131,19 @@ func (o *mapOptions) run(ctx context.Context, out string, stderr io.Writer) (*ma
 		result.summary = fmt.Sprintf("Mapped %s into %s. Partitions: %d.", split, filepath.Join(out, collect.OutputName), p.Shuffle.Partitions)
 	}
 	return result, nil
+}
+
+func (o *mapOptions) loadJob() (*jobconf.Conf, *plan.Custom, error) {
+	if o.job == nil {
+		conf, err := o.load()
+		return conf, nil, err
+	}
+	o.defines = slices.Concat(o.job.Properties, o.defines)
+	conf, err := o.load()
+	if err == nil {
+		err = o.job.Configure(conf)
+	}
+	return conf, o.job.Custom, err
 }
 
 const outputDir = "mapreduce.output.fileoutputformat.outputdir"

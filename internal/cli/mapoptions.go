@@ -20,6 +20,7 @@ type mapOptions struct {
 	splits       splitFlag
 	out, keyFile string
 	json         bool
+	job          *Job
 }
 
 func (o *mapOptions) register(cmd *cobra.Command) {

@@ -10,20 +10,28 @@ import (
 	"github.com/spf13/cobra"
 
 	"gochild/internal/gc"
+	"gochild/internal/plan"
 	"gochild/internal/yarn"
 )
 
 // Main runs gochild with the arguments that follow its name, and returns the exit status.
-func Main(args []string) int {
+func Main(args []string) int { return Serve(args, nil, rootCommand) }
+
+// Serve is the main function of gochild, and of a job written in Go. It runs a YARN task if the
+// arguments are a JVM's, and otherwise one of the root's commands.
+func Serve(args []string, job *plan.Custom, root func() *cobra.Command) int {
 	gc.Tune()
 	if yarn.IsJVMCommand(args) {
-		return yarn.Main(args, nil)
+		return yarn.Main(args, job)
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal ends a command that is slow to notice the first
-	return Execute(ctx, rootCommand(), args)
+	return Execute(ctx, root(), args)
 }
+
+// NeedCommand is the RunE of a root.
+func NeedCommand(*cobra.Command, []string) error { return usageErrorf("name a command") }
 
 func rootCommand() *cobra.Command {
 	root := &cobra.Command{
@@ -36,10 +44,10 @@ Exit status: 0 done, 1 failed, 2 wrong usage, 3 the job needs the JVM.`,
 		Example: `  gochild run -input books -output counts -mapper "tr -s ' ' '\n'" -reducer 'uniq -c'
   gochild explain job.xml`,
 		Version: version(),
-		RunE:    func(*cobra.Command, []string) error { return usageErrorf("name a command") },
+		RunE:    NeedCommand,
 	}
 	root.AddCommand(
-		mapCommand(),
+		MapCommand("gochild", nil),
 		runCommand(),
 		verifyCommand(),
 		dumpCommand(),

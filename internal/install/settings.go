@@ -3,6 +3,7 @@
 package install
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -22,6 +23,8 @@ const (
 type Target struct {
 	// NodePath is the binary's path on every node, or "" if it comes from the distributed cache.
 	NodePath string
+	// Link is its name in the distributed cache, if that is not "gochild".
+	Link string
 	// Hadoop2 asks for the form of Hadoop 2.10, which has no property for a single variable.
 	Hadoop2 bool
 }
@@ -35,7 +38,7 @@ type Settings struct {
 
 // Configure returns the settings for target, or an error if the site's would clash with them.
 func Configure(site *jobconf.Conf, target Target) (*Settings, error) {
-	binary := "./" + link
+	binary := "./" + cmp.Or(target.Link, link)
 	if target.NodePath != "" {
 		if binary = target.NodePath; !path.IsAbs(binary) || !isPlainWord(binary) {
 			return nil, fmt.Errorf("the path on the nodes must be absolute and hold only letters, digits and %s, unlike %q", plainMarks, binary)

@@ -37,7 +37,7 @@ type UsageError struct{ error }
 func usagef(format string, args ...any) error { return &UsageError{fmt.Errorf(format, args...)} }
 
 // flags describes the options. A Go job, which has its own code, goes without the commands.
-func (o *Options) flags(commands bool) *flag.FlagSet {
+func (o *Options) flags(commands bool, more []func(*flag.FlagSet)) *flag.FlagSet {
 	set := flag.NewFlagSet("run", flag.ContinueOnError)
 	set.SetOutput(io.Discard)
 	single := func(target *string, name, usage string) {
@@ -90,13 +90,16 @@ func (o *Options) flags(commands bool) *flag.FlagSet {
 	list(&o.Archives, "archives", "unpack `PATH[#NAME],...` in the tasks' work directory")
 	list(&o.Archives, "cacheArchive", "the old spelling of -archives `URI#NAME...`")
 	list(&o.LibJars, "libjars", "add `JAR,...` to the class path (needs Hadoop)")
+	for _, add := range more {
+		add(set)
+	}
 	return set
 }
 
 // Usage describes each option, with or without those that name commands.
-func Usage(commands bool) string {
+func Usage(commands bool, more ...func(*flag.FlagSet)) string {
 	var text strings.Builder
-	new(Options).flags(commands).VisitAll(func(f *flag.Flag) {
+	new(Options).flags(commands, more).VisitAll(func(f *flag.Flag) {
 		value, usage := flag.UnquoteUsage(f)
 		fmt.Fprintf(&text, "  %-26s %s\n", "-"+f.Name+" "+value, strings.TrimSuffix(usage, "; "+value))
 	})
@@ -104,10 +107,10 @@ func Usage(commands bool) string {
 }
 
 // ParseOptions reads a command line, in which options may come in any order.
-// Its error is flag.ErrHelp or a *UsageError.
-func ParseOptions(args []string, commands bool) (*Options, error) {
+// More adds options of the caller's. The error is flag.ErrHelp or a *UsageError.
+func ParseOptions(args []string, commands bool, more ...func(*flag.FlagSet)) (*Options, error) {
 	o := new(Options)
-	set := o.flags(commands)
+	set := o.flags(commands, more)
 	if err := set.Parse(oneValueEach(set, args)); errors.Is(err, flag.ErrHelp) {
 		return nil, err
 	} else if err != nil {

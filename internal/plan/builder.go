@@ -16,6 +16,9 @@ func newBuilder(conf *jobconf.Conf, options Options, inMap bool) *builder {
 	if options.Job != nil {
 		b.custom = *options.Job
 	}
+	if !inMap { // as in the new API; it may rely on the map's setup
+		b.custom.Combiner = nil
+	}
 	flag := newReducerAPI
 	if inMap {
 		flag = newMapperAPI

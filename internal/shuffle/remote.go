@@ -66,7 +66,7 @@ func (r *Remote) fetchAll(f *fetcher) error {
 	group.Go(func() error { return r.followEvents(ctx, f) })
 	for range f.copies {
 		group.Go(func() error {
-			err := f.run(ctx)
+			err := stage.Guard(func() error { return f.run(ctx) }) // a merge may call a Go job's comparator
 			if err == nil {
 				stop() // whatever the others still fetch is a duplicate
 			}

@@ -74,13 +74,7 @@ func (t *tokenizer) writeWords(text []byte) error {
 	edges, inWord := 0, uint64(0)
 	// The last block is padded with spaces, which end the last word.
 	for at := 0; at <= len(text); at += blockSize {
-		var letters uint64
-		if rest := text[at:]; len(rest) >= blockSize {
-			letters = ^spaceBits((*[blockSize]byte)(rest))
-		} else {
-			var padded [blockSize]byte
-			letters = (1<<copy(padded[:], rest) - 1) &^ spaceBits(&padded)
-		}
+		letters := Letters(text[at:])
 		edges += putPositions((*[blockSize]uint32)(t.edges[edges:]), letters^(letters<<1|inWord), uint32(at))
 		inWord = letters >> 63
 		if edges > pageSize || at+blockSize > len(text) {
