@@ -12,11 +12,14 @@ import (
 	"testing"
 )
 
-const quickTimeout = "dfs.client.socket-timeout=5000"
+const (
+	quickTimeout = "dfs.client.socket-timeout=5000"
+	keyStore     = "core hadoop.security.key.provider.path=jceks://file${hadoop.tmp.dir}/keys.jceks"
+)
 
 func TestThreeDatanodes(t *testing.T) {
 	c := Start(t, "CLUSTER_PORT=23200", "CLUSTER_DATANODES=3", "CLUSTER_SITE="+strings.Join([]string{
-		"core hadoop.security.key.provider.path=jceks://file${hadoop.tmp.dir}/keys.jceks",
+		keyStore,
 		"hdfs dfs.namenode.redundancy.considerLoad=false",
 		"hdfs dfs.client.block.write.replace-datanode-on-failure.policy=NEVER",
 	}, "\n"))
@@ -134,15 +137,7 @@ func testSpecialLayouts(t *testing.T, c *Cluster) {
 			c.Output(t, "hdfs", "ec", "-enablePolicy", "-policy", "XOR-2-1-1024k")
 			c.Output(t, "hdfs", "ec", "-setPolicy", "-path", dir, "-policy", "XOR-2-1-1024k")
 		},
-		"encryption zone": func(dir string) {
-			c.Output(t, "hadoop", "key", "create", "zone")
-			// The namenode reads a key store only when it starts.
-			c.Script(t, "kill", "namenode")
-			c.Script(t, "start", "namenode")
-			c.Script(t, "await", "namenode")
-			c.Output(t, "hdfs", "dfsadmin", "-safemode", "wait")
-			c.Output(t, "hdfs", "crypto", "-createZone", "-keyName", "zone", "-path", dir)
-		},
+		"encryption zone": func(dir string) { makeZone(t, c, dir) },
 	} {
 		dir := c.TempDir()
 		must(t, files.MkdirAll(dir))
@@ -167,4 +162,27 @@ func testSpecialLayouts(t *testing.T, c *Cluster) {
 			}
 		}
 	}
+}
+
+func makeZone(t *testing.T, c *Cluster, dir string) {
+	t.Helper()
+	c.Output(t, "hadoop", "key", "create", "zone")
+	// The namenode reads a key store only when it starts.
+	c.Script(t, "kill", "namenode")
+	c.Script(t, "start", "namenode")
+	c.Script(t, "await", "namenode")
+	c.Output(t, "hdfs", "dfsadmin", "-safemode", "wait")
+	c.Output(t, "hdfs", "crypto", "-createZone", "-keyName", "zone", "-path", dir)
+}
+
+// Hadoop 2 marks a zone in another field.
+func TestEncryptionZoneOnHadoop2(t *testing.T) {
+	c := Start(t, "CLUSTER_PORT=23300", "CLUSTER_VERSION=2.10.2", "CLUSTER_SITE="+keyStore)
+	plain, zone, files := c.TempDir(), c.TempDir(), openFiles(t, c, "dfs.blocksize=1m")
+	must(t, writeThrough(files, plain, noise(3_000_000)))
+	mustReadBack(t, files, plain, noise(3_000_000))
+	must(t, files.MkdirAll(zone))
+	makeZone(t, c, zone)
+	c.Output(t, "hadoop", "fs", "-cp", plain, zone+"/in")
+	mustLeaveToJava(t, files, zone, "encryption zone")
 }

@@ -74,6 +74,14 @@ func TestSecureCluster(t *testing.T) {
 				c.Output(t, Binary(t), "run", "-input", root+dir+"/in", "-output", root+dir+"/run", "-mapper", "cat", "-reducer", "cat")
 				mustHoldPart(t, c, dir+"/run", sorted)
 
+				conf := filepath.Join(t.TempDir(), "job.xml")
+				must(t, os.WriteFile(conf, []byte("<configuration/>"), 0o644))
+				counters := c.Output(t, Binary(t), "map", "--conf", conf, "--split", root+dir+"/in", "--out", t.TempDir(), "--json")
+				if !strings.Contains(counters, "200000") {
+					t.Errorf("map counted %s", counters)
+				}
+				c.Output(t, Binary(t), "explain", root+"/history")
+
 				c.Output(t, Binary(t), "install", root+dir+"/bin")
 				want, err := os.ReadFile(Binary(t))
 				must(t, err)

@@ -130,6 +130,14 @@ func TestHDFSFilesFollowTheJobsSettings(t *testing.T) {
 		t.Errorf("a directory has the mode %v", mode)
 	}
 
+	// Hadoop 3 lets a default ACL decide in place of the umask.
+	c.Output(t, "hadoop", "fs", "-setfacl", "-m", "default:other::rwx", dir+"/x")
+	must(t, writeThrough(files, dir+"/x/ours", nil))
+	c.Output(t, "hadoop", "fs", "-touchz", dir+"/x/javas")
+	if ours, javas := hdfsStatus(t, c, dir+"/x/ours").Mode(), hdfsStatus(t, c, dir+"/x/javas").Mode(); ours != javas {
+		t.Errorf("under a default ACL the mode is %v, and Java's %v", ours, javas)
+	}
+
 	stranger := fsys.New(siteConf(t, c), fsys.Options{User: "stranger"})
 	defer stranger.Close()
 	if _, err := stranger.List(dir + "/x/y"); !errors.Is(err, fs.ErrPermission) || !strings.Contains(err.Error(), "user=stranger") {

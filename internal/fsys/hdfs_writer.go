@@ -201,10 +201,11 @@ func (w *hdfsWriter) noteBlock(method string) {
 // excludeDeadDatanodes keeps the dead of the current pipeline out of later ones. The namenode takes minutes to notice them.
 func (w *hdfsWriter) excludeDeadDatanodes() (alive int, err error) {
 	const locations, excludeNodes = 3, 4
+	const nodeID, rack = 1, 8
 	const ipAddress, hostName, transferPort = 1, 2, 4
 	pipeline, err := w.block.Repeated(locations)
 	for _, datanode := range pipeline {
-		id, err := protomsg.Parse(datanode.Bytes(1))
+		id, err := protomsg.Parse(datanode.Bytes(nodeID))
 		if err != nil {
 			return 0, err
 		}
@@ -215,7 +216,7 @@ func (w *hdfsWriter) excludeDeadDatanodes() (alive int, err error) {
 		if w.session.datanodes.isAlive(net.JoinHostPort(host, strconv.FormatUint(id.Uint(transferPort), 10))) {
 			alive++
 		} else {
-			w.excluded = w.excluded.Bytes(excludeNodes, protomsg.Builder{}.Bytes(1, datanode.Bytes(1)))
+			w.excluded = w.excluded.Bytes(excludeNodes, protomsg.Builder{}.Bytes(nodeID, datanode.Bytes(nodeID)).Bytes(rack, datanode.Bytes(rack)))
 		}
 	}
 	w.session.override("addBlock", w.excluded)
