@@ -13,12 +13,13 @@ import (
 	"time"
 
 	"gochild/internal/codec"
+	"gochild/internal/counters"
 	"gochild/internal/writable"
 )
 
 var (
 	firstSeed = flag.Uint64("seed", 1, "the first seed of TestDifferential")
-	caseCount = flag.Uint64("cases", 100, "how many seeds TestDifferential tries")
+	caseCount = flag.Uint64("cases", 200, "how many seeds TestDifferential tries")
 	drawFor   = flag.Duration("for", 0, "try seeds for this long, in place of -cases")
 )
 
@@ -31,7 +32,11 @@ func TestDifferential(t *testing.T) {
 	for n := uint64(0); time.Since(start) < *drawFor || *drawFor == 0 && n < *caseCount; n++ {
 		t.Run(fmt.Sprint("seed=", *firstSeed+n), func(t *testing.T) {
 			d := drawTask(t, *firstSeed+n)
-			sameMap(t, d.mapCase)
+			ours := sameMap(t, d.mapCase).Ours.Counters
+			// As in Java, a record that is larger than the buffer may pass the combiner by.
+			if seen, all := ours.Get(counters.CombineInputRecords), ours.Get(counters.MapOutputRecords); d.combiner() != "" && seen < all-d.oversizedCount {
+				t.Errorf("the combiner saw %d of %d records", seen, all)
+			}
 			for _, dir := range d.localDirs {
 				if left, err := os.ReadDir(dir); err != nil || len(left) > 0 {
 					t.Errorf("left in a local directory: %v, %v", left, err)
@@ -52,8 +57,9 @@ type drawnTask struct {
 	key, value *writable.Type
 	// fielded says that each key has three fields, of which the second is a number in its
 	// shortest form. KeyFieldBasedComparator is consistent on those.
-	fielded   bool
-	localDirs []string
+	fielded        bool
+	localDirs      []string
+	oversizedCount int64
 }
 
 func drawTask(t *testing.T, seed uint64) *drawnTask {

@@ -134,6 +134,7 @@ func (d *drawnTask) oversized(records int) []byte {
 	if d.bytes < 1_000_000 || !d.oneIn(2*records) {
 		return nil
 	}
+	d.oversizedCount++
 	return bytes.Repeat([]byte("large"), drawOne(d, 110_000, 220_000))
 }
 

@@ -4,6 +4,7 @@ package compat
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -80,6 +81,11 @@ func sameMap(t testing.TB, c mapCase) mapRuns {
 	if found := r.Ours.Counters.Differences(r.Java.Counters); found != nil {
 		fail("%s", strings.Join(found, "\n"))
 	}
+	// A sum comes out the same however often it is taken, so only its counters can tell.
+	if got, want := r.Ours.Counters.Get(counters.CombineInputRecords), r.Java.Counters.Get(counters.CombineInputRecords); got != want &&
+		!r.Java.Counters.CombinedInBatches() && !strings.HasSuffix(c.combiner(), "SumReducer") {
+		fail("Java spilled once, and its combiner saw %d records; ours saw %d", want, got)
+	}
 	if got, want := r.Ours.Counters.Get(counters.MapOutputBytes), r.Java.Counters.Get(counters.MapOutputBytes); got != want {
 		// MapOutputBuffer.spillSingleRecord miscounts a record that does not fit the buffer.
 		large := func(r oracle.Record) bool { return len(r.Key)+len(r.Value) > 1<<19 }
@@ -94,8 +100,8 @@ func (c mapCase) mapOnly() bool {
 	return c.Props["mapreduce.job.reduces"] == "0" || c.Props["mapred.reduce.tasks"] == "0"
 }
 
-func (c mapCase) combines() bool {
-	return c.Props["mapreduce.job.combine.class"] != "" || c.Props["mapred.combiner.class"] != ""
+func (c mapCase) combiner() string {
+	return cmp.Or(c.Props["mapred.combiner.class"], c.Props["mapreduce.job.combine.class"])
 }
 
 func runBoth(t testing.TB, c mapCase) mapRuns {
@@ -112,7 +118,7 @@ func runBoth(t testing.TB, c mapCase) mapRuns {
 	if c.mapOnly() {
 		javaJob, ourJob = r.Job.WritingTo(r.Java.Dir), ourJob.WritingTo(r.Ours.Dir)
 		ourOut = filepath.Join(dir, "unused")
-	} else if !c.combines() && !c.AnyOrder {
+	} else if c.combiner() == "" && !c.AnyOrder {
 		javaJob = r.Job.With("mapreduce.job.map.output.collector.class=RecordingBuffer", "test.stable.file="+r.Java.Dir+".stable")
 	}
 
@@ -162,7 +168,7 @@ func (r mapRuns) outputFault(t testing.TB, c mapCase) string {
 		return got.Where
 	case got.Verdict == oracle.Identical && !bytes.Equal(readFile(t, r.Java.Dir, "file.out.index"), readFile(t, r.Ours.Dir, "file.out.index")):
 		return "the indexes of identical outputs differ"
-	case c.combines():
+	case c.combiner() != "":
 		return ""
 	}
 	stable, err := oracle.ParseRecords(readFile(t, r.Java.Dir+".stable"))

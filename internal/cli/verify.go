@@ -96,7 +96,7 @@ func (o *verifyOptions) verify(ctx context.Context, stderr io.Writer) (v verific
 	if err != nil {
 		return v, err
 	}
-	files := fsys.New(conf, fsys.Options{})
+	files := fsys.New(conf, fsys.Options{Patience: ctx})
 	defer files.Close()
 	split, err := o.splits.resolve(files)
 	if err != nil {

@@ -33,7 +33,7 @@ func (c Counters) Get(name counters.Name) int64 { return c[name.Group][name.Coun
 
 // CombinedInBatches reports whether a combiner ran in a map that spilled more than once.
 func (c Counters) CombinedInBatches() bool {
-	// Java has this counter only if it has a combiner.
+	// A map has this counter only if it has a combiner.
 	combined, ok := c[counters.TaskGroup][counters.CombineOutputRecords.Counter]
 	return ok && (c.Get(counters.SpilledRecords) != combined || c.Get(counters.CombineInputRecords) > c.Get(counters.MapOutputRecords))
 }
@@ -43,7 +43,7 @@ func (c Counters) CombinedInBatches() bool {
 // for a record that is larger than its buffer, Java counts what has reached the file.
 func (c Counters) Differences(java Counters) []string {
 	names := []counters.Name{counters.MapInputRecords, counters.MapOutputRecords, counters.SplitRawBytes}
-	if !java.CombinedInBatches() {
+	if !java.CombinedInBatches() && !c.CombinedInBatches() {
 		names = append(names, counters.CombineInputRecords, counters.CombineOutputRecords)
 		names = append(names, c.userCounters()...)
 		names = append(names, java.userCounters()...)
