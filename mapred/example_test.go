@@ -59,7 +59,8 @@ func ExampleNewMapJob() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Print(result, result.Counters["Log"])
+	fmt.Print(result)
+	fmt.Println(result.Counters["Log"])
 	// Output:
 	// 8	ERROR down
 	// map[Other lines:2]
