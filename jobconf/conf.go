@@ -21,6 +21,9 @@ type Conf struct {
 	// set holds the names given to Set rather than loaded: Configuration's overlay.
 	set    map[string]bool
 	system map[string]string
+	// assumed names the values that are only the reference release's defaults.
+	assumed []string
+	release Release
 
 	mu       sync.Mutex
 	failures map[string]error
@@ -34,12 +37,12 @@ func New() *Conf {
 }
 
 func empty() *Conf {
-	return &Conf{values: make(map[string]string, len(defaults)+200), set: map[string]bool{}}
+	return &Conf{values: make(map[string]string, len(defaults)+200), set: map[string]bool{}, release: reference}
 }
 
 // Clone returns an independent copy, which has no remembered errors.
 func (c *Conf) Clone() *Conf {
-	return &Conf{values: maps.Clone(c.values), set: maps.Clone(c.set), system: c.system}
+	return &Conf{values: maps.Clone(c.values), set: maps.Clone(c.set), system: c.system, assumed: c.assumed, release: c.release}
 }
 
 // Set sets a property, even a final one. A deprecated name sets its successor too.

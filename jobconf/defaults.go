@@ -15,6 +15,9 @@ func (c *Conf) addDefaults(onlyUniversal bool) {
 		}
 		if _, ok := c.values[d.name]; !ok {
 			c.values[d.name] = d.value
+			if !d.universal {
+				c.assumed = append(c.assumed, d.name)
+			}
 		}
 	}
 }

@@ -62,7 +62,7 @@ func findVariable(s string) (start, end int) {
 }
 
 func (c *Conf) variable(property, name string) (value string, ok bool) {
-	if rest, isEnv := strings.CutPrefix(name, "env."); isEnv && rest != "" {
+	if rest, isEnv := strings.CutPrefix(name, "env."); isEnv && rest != "" && !c.release.Before(3, 0, 0) {
 		value, ok = environment(rest)
 	} else {
 		value, ok = c.systemProperty(property, name)

@@ -37,7 +37,7 @@ func TestClusterWide(t *testing.T) {
 	t.Run("retry", func(t *testing.T) { testRetryOnTheJVM(t, c, line) })
 	t.Run("strict", func(t *testing.T) {
 		job := c.Example("wordmean", line, c.TempDir()).With(0, "gochild.strict=true", "mapreduce.map.maxattempts=2")
-		mustFail(t, c, job, "WordMean$WordMeanMapper")
+		mustFail(t, c, job, "WordMeanMapper")
 	})
 	t.Run("small containers", func(t *testing.T) { testSmallContainers(t, c, line) })
 	t.Run("examples", func(t *testing.T) { testExamples(t, c) })

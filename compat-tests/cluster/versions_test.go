@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -24,6 +25,7 @@ func TestVersions(t *testing.T) {
 			c.Put(t, line, []byte("one line\n"))
 			for name, test := range map[string]func(*testing.T, *Cluster, string){
 				"word count": testWordCount, "install": testInstalledSwitch, "failure": testFailure, "silence": testSilence,
+				"older behaviour": testOlderBehaviour,
 			} {
 				t.Run(name, func(t *testing.T) {
 					t.Parallel()
@@ -44,6 +46,36 @@ func testWordCount(t *testing.T, c *Cluster, _ string) {
 			t.Errorf("the output differs from Java's: %.2000s", diff)
 		}
 		compareCounters(t, got, want)
+	}
+}
+
+// testOlderBehaviour meets the ways in which a release before 3.4 differs from 3.4.2.
+func testOlderBehaviour(t *testing.T, c *Cluster, _ string) {
+	nativeMaps, older := map[string]int64{"2.10.2": 1, "3.3.6": 3}[c.Getenv("CLUSTER_VERSION")]
+	if !older {
+		t.Skip("this release does as 3.4.2")
+	}
+	in := c.TempDir()
+	packed := c.Output(t, "python3", "-c", `import bz2, sys; sys.stdout.buffer.write(bz2.compress(b"".join(b"%d\r\n" % i for i in range(60000)), 1))`)
+	c.Put(t, in+"/split.bz2", []byte(packed))
+	c.Put(t, in+"/plain.GZ", []byte("not compressed\n"))
+	c.Put(t, in+"/text", []byte("text\n"))
+	run := func(native Tasks) (*Result, string) {
+		out := c.TempDir()
+		job := c.Streaming("-input", in, "-output", out, "-mapper", "sh -c 'cat; printenv own'",
+			"-outputformat", "org.apache.hadoop.mapred.SequenceFileOutputFormat").With(native, "own=${env.USER}", "mapreduce.job.maps=2")
+		job.Lenient = true
+		result, part := c.Run(t, job), c.Parts(t, out)["part-00000"]
+		_, afterSync, _ := strings.Cut(part, "\xff\xff\xff\xff")
+		return result, strings.ReplaceAll(part, afterSync[:16], "the file's random marker")
+	}
+	_, want := run(0)
+	result, got := run(Maps | Reduces)
+	if maps, reduces := result.Counters["NATIVE_MAPS"], result.Counters["NATIVE_REDUCES"]; maps != nativeMaps || reduces != 1 {
+		t.Errorf("%d maps and %d reduces were native, want %d and 1", maps, reduces, nativeMaps)
+	}
+	if got != want {
+		t.Errorf("the output differs from Java's: %.2000s", cmp.Diff(want, got))
 	}
 }
 
@@ -72,14 +104,14 @@ func testFailure(t *testing.T, c *Cluster, in string) {
 func testSilence(t *testing.T, c *Cluster, in string) {
 	job := c.Streaming("-input", in, "-output", c.TempDir(), "-mapper", "sleep 3001").With(Maps,
 		"mapreduce.map.maxattempts=1", "mapreduce.job.maps=1", "mapreduce.task.timeout=10000", "mapreduce.task.timeout.check-interval-ms=500")
-	mustFail(t, c, job, "Timed out")
+	mustFail(t, c, job, "Timed out after|taskTimedOut: true")
 	await(t, "the command's end", func() bool { return !strings.Contains(c.Output(t, "ps", "-eo", "args"), "sleep 3001") })
 }
 
 func mustFail(t *testing.T, c *Cluster, job Job, diagnostic string) *Result {
 	t.Helper()
 	result := c.Submit(t, job).Wait(t)
-	if failed := result.Failed(); result.Err == nil || len(failed) == 0 || !strings.Contains(failed[0].Diagnostic, diagnostic) {
+	if failed := result.Failed(); result.Err == nil || len(failed) == 0 || !regexp.MustCompile(diagnostic).MatchString(failed[0].Diagnostic) {
 		t.Fatalf("got %v and %+v, want a failure with %q\n%s", result.Err, failed, diagnostic, result.Output)
 	}
 	return result

@@ -55,7 +55,11 @@ func NewJob(conf *jobconf.Conf, files *fsys.Files) (*Job, error) {
 
 func algorithmOf(conf *jobconf.Conf) (int, error) {
 	const property = settings + "algorithm.version"
-	algorithm := conf.Int(property, 2)
+	algorithm := 2
+	if conf.Release().Before(3, 0, 0) {
+		algorithm = 1
+	}
+	algorithm = conf.Int(property, algorithm)
 	if algorithm != 1 && algorithm != 2 {
 		return 0, fmt.Errorf("%s: %d is neither 1 nor 2", property, algorithm)
 	}

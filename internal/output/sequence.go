@@ -35,6 +35,7 @@ func SequenceFile(conf *jobconf.Conf, api API) (Format, error) {
 		valueClass: conf.Trimmed(valueClassProperty, "org.apache.hadoop.io.Text"),
 		options:    seqfile.Options{Codec: c, BlockSize: conf.Int("io.seqfile.compress.blocksize", 1_000_000)},
 	}
+	f.options.Hadoop2 = conf.Release().Before(3, 0, 0)
 	if c == nil {
 		return f, nil
 	}

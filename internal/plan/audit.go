@@ -35,9 +35,11 @@ func (b *builder) kind() tasks {
 	return lastMaps
 }
 
+const enabledName = "gochild.enabled"
+
 func limits() []limit {
 	return []limit{
-		{"gochild.enabled", allTasks, "is false, which switches gochild off", switchedOff},
+		{enabledName, allTasks, "is false, which switches gochild off", switchedOff},
 		{"mapreduce.map.skip.maxrecords", allMaps, "is above 0, so bad records are skipped", atLeast(1)},
 		{"mapreduce.reduce.skip.maxgroups", reduces, "is above 0, so bad groups are skipped", atLeast(1)},
 		{"mapreduce.task.profile", allTasks, "is true, so the JVM is profiled", isTrue},

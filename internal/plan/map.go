@@ -37,13 +37,16 @@ func ForMap(conf *jobconf.Conf, options Options) (*Map, error) {
 	if err := b.finish(); err != nil {
 		return nil, err
 	}
-	m.examples = b.examples()
+	m.examples, m.older = b.examples(), b.olderReader(m.inputClass)
 	return m, nil
 }
 
 // Inspect is the plan's second stage: it looks at the split's files and at the output folder.
 // It returns the types that the mapper reads and writes.
 func (m *Map) Inspect(files *fsys.Files, split hdfsinput.Split) (in, out record.Types, err error) {
+	if err := m.older.check(files, split); err != nil {
+		return in, out, err
+	}
 	if in, err = m.Input.Inspect(files, split); err != nil {
 		return in, out, err
 	}

@@ -24,6 +24,7 @@ type Map struct {
 	mapperName  string // the property to blame when the mapper's types do not fit
 	inputName   string
 	inputClass  string
+	older       *olderReader
 	api         api
 	customTypes bool
 	examples    []slot

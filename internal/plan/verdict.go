@@ -76,11 +76,16 @@ func asReasons(err error) (reasons []*handover.Reason) {
 	return []*handover.Reason{{Text: err.Error()}}
 }
 
+// IsStrict reports whether the job would rather fail than go to the JVM. Switching gochild off overrides that.
+func IsStrict(conf *jobconf.Conf) bool {
+	return conf.Bool("gochild.strict", false) && conf.Bool(enabledName, true)
+}
+
 // CheckRetry returns a reason if a fault of ours would fail the job, because a task of the kind,
 // "map" or "reduce", gets no second attempt.
 func CheckRetry(conf *jobconf.Conf, kind string) error {
 	property := "mapreduce." + kind + ".maxattempts"
-	if conf.Int(property, 4) < 2 && !conf.Bool("gochild.strict", false) {
+	if conf.Int(property, 4) < 2 && !IsStrict(conf) {
 		return handover.Because(property, "the job allows no second attempt, which a fault of gochild's would need")
 	}
 	return nil

@@ -21,6 +21,8 @@ type Options struct {
 	Codec codec.Codec
 	// BlockSize is io.seqfile.compress.blocksize, the bytes of keys and values that fill a block.
 	BlockSize int
+	// Hadoop2 asks for that release's shorter distance between syncs.
+	Hadoop2 bool
 }
 
 // Writer writes bare records as SequenceFile.Writer does. It buffers.
@@ -82,7 +84,11 @@ func (w *Writer) Write(key, value []byte) error {
 }
 
 func (w *Writer) startRecord(key []byte, keyLength, valueLength int) {
-	if w.flushed+int64(len(w.pending)) >= w.lastSync+SyncInterval {
+	interval := int64(SyncInterval)
+	if w.options.Hadoop2 {
+		interval = 100 * SyncSize
+	}
+	if w.flushed+int64(len(w.pending)) >= w.lastSync+interval {
 		w.sync()
 	}
 	w.pending = wire.AppendInt(wire.AppendInt(w.pending, keyLength+valueLength), keyLength)

@@ -13,14 +13,16 @@ import (
 	"gochild/internal/ipc"
 	"gochild/internal/shuffle"
 	"gochild/internal/wire"
+	"gochild/jobconf"
 )
 
 func TestOnlyKnownReleasesHaveAProtocol(t *testing.T) {
 	for release, want := range map[string]Protocol{
 		"2.10.2": Hadoop2, "3.3.6": Hadoop3, "3.4.2": Hadoop3, "3.5.0": Hadoop3,
-		"2.9.2": 0, "3.2.4": 0, "3.6.0": 0, "3.4": 0, "3.4.": 0, "": 0, "3.5.0-SNAPSHOT": 0, "3.3.6.7.1-5": 0, "3.3.6-amzn-1": 0,
+		"2.9.2": 0, "2.10.1": 0, "3.2.4": 0, "3.6.0": 0, "3.4": 0, "3.4.": 0, "": 0, "3.5.0-SNAPSHOT": 0, "3.3.6.7.1-5": 0, "3.3.6-amzn-1": 0,
 	} {
-		if got, known := ProtocolOf(release); got != want || known != (want != 0) {
+		parsed, _ := jobconf.ParseRelease(release)
+		if got, known := ProtocolOf(parsed); got != want || known != (want != 0) {
 			t.Errorf("%q: got %d, %t", release, got, known)
 		}
 	}

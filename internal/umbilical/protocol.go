@@ -1,7 +1,7 @@
 // Package umbilical is a task's side of TaskUmbilicalProtocol, its line to the application master.
 package umbilical
 
-import "strings"
+import "gochild/jobconf"
 
 // Protocol is a version of TaskUmbilicalProtocol.
 type Protocol int64
@@ -12,17 +12,13 @@ const (
 	Hadoop3 Protocol = 21
 )
 
-// ProtocolOf returns the protocol of an Apache release such as 3.4.2, if we know its line.
-// A vendor's build or a snapshot may differ in any way, so it is unknown.
-func ProtocolOf(release string) (Protocol, bool) {
-	dot := strings.LastIndexByte(release, '.')
-	if patch := release[dot+1:]; dot < 0 || patch == "" || strings.Trim(patch, "0123456789") != "" {
-		return 0, false
-	}
-	switch release[:dot] {
-	case "2.10":
+// ProtocolOf returns the protocol of a release, if we know its line. Those before 2.10.2 count as
+// unknown: 2.10.0 orders floating-point keys otherwise.
+func ProtocolOf(r jobconf.Release) (Protocol, bool) {
+	switch {
+	case !r.Before(2, 10, 2) && r.Before(2, 11, 0):
 		return Hadoop2, true
-	case "3.3", "3.4", "3.5":
+	case !r.Before(3, 3, 0) && r.Before(3, 6, 0):
 		return Hadoop3, true
 	}
 	return 0, false

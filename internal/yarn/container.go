@@ -61,13 +61,15 @@ func (c *container) load() (err error) {
 		os.Setenv("JAVA_HOME", c.javaHome)
 	}
 
-	release := c.command.hadoopRelease()
+	version := c.command.hadoopRelease()
+	release, _ := jobconf.ParseRelease(version) // a vendor's build or a snapshot may differ in any way
 	protocol, known := umbilical.ProtocolOf(release)
-	if release == "" {
+	if version == "" {
 		return handover.Because("", "no jar on the class path tells Hadoop's version")
 	} else if !known {
-		return handover.Because("", "Hadoop %s is not a release that gochild knows", release)
+		return handover.Because("", "Hadoop %s is not a release that gochild knows", version)
 	}
+	c.conf.SetRelease(release)
 	if c.credentials, err = token.ReadFile(os.Getenv("HADOOP_TOKEN_FILE_LOCATION")); err != nil {
 		return err
 	}
@@ -95,7 +97,7 @@ func (c *container) whyNative() string {
 	if job := c.job; job != nil && (c.id.Map || job.Reducer != nil || job.Order != nil || job.Grouping != nil) {
 		return "the job is written in Go"
 	}
-	if c.conf != nil && c.conf.Bool("gochild.strict", false) && c.conf.Bool("gochild.enabled", true) {
+	if c.conf != nil && plan.IsStrict(c.conf) {
 		return "gochild.strict is true"
 	}
 	return ""

@@ -147,6 +147,8 @@ func TestHandOver(t *testing.T) {
 		"a class from a system property":   {launch{conf: props{"mapred.reducer.class": "${mine}"}, options: []string{"-Dmine=a.B"}}, "a.B"},
 		"a class named after the task":     {launch{conf: props{"mapred.reducer.class": "a.B${mapreduce.task.partition}"}}, "a.B0"},
 		"an unknown release":               {launch{release: "3.9.0"}, "Hadoop 3.9.0"},
+		"a release before 2.10.2":          {launch{release: "2.10.1"}, "Hadoop 2.10.1"},
+		"Hadoop 2's variables":             {launch{release: "2.10.2", conf: props{"mapred.reducer.class": "a.${env.CLASSPATH}"}}, "a.${env.CLASSPATH}"},
 		"no Hadoop on the class path":      {launch{options: []string{"-cp", "none"}}, "Hadoop's version"},
 		"a second attempt":                 {launch{attempt: "attempt_1_0001_r_000000_1"}, "first attempt"},
 		"no second attempt allowed":        {launch{conf: props{"mapreduce.reduce.maxattempts": "1"}}, "mapreduce.reduce.maxattempts"},
