@@ -35,6 +35,11 @@ func TestClusterWide(t *testing.T) {
 
 	t.Run("cache", func(t *testing.T) { testCacheAndEnvironment(t, c, line) })
 	t.Run("retry", func(t *testing.T) { testRetryOnTheJVM(t, c, line) })
+	t.Run("as many counters as Java allows", func(t *testing.T) {
+		// Hadoop adds one for the input, one for the output and six for the shuffle.
+		runUnaware(t, c, c.Streaming("-input", line, "-output", c.TempDir(), "-reducer", "cat",
+			"-mapper", "sh -c 'cat; seq -f reporter:counter:own,%g,1 112 >&2'").With(0, "mapreduce.job.maps=1")).MustBeNative(t, Maps|Reduces)
+	})
 	t.Run("strict", func(t *testing.T) {
 		job := c.Example("wordmean", line, c.TempDir()).With(0, "gochild.strict=true", "mapreduce.map.maxattempts=2")
 		mustFail(t, c, job, "WordMeanMapper")

@@ -23,7 +23,7 @@ func TestInstallAtAFixedPath(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			dir, in, out := t.TempDir(), c.TempDir(), c.TempDir()
 			conf, script := filepath.Join(dir, "gochild.xml"), filepath.Join(dir, "map.sh")
-			printed := c.Output(t, Binary(t), "install", "--hadoop", c.Getenv("CLUSTER_VERSION"), "--node-path", variant.path)
+			printed := c.Output(t, Binary(t), "install", "--node-path", variant.path)
 			must(t, os.WriteFile(conf, []byte(printed), 0o644))
 			must(t, os.WriteFile(script, []byte("#!/bin/sh\ntest -x \"$JAVA_HOME/bin/java\" && cat\n"), 0o755))
 			c.Put(t, in+"/text", []byte("a\n"))

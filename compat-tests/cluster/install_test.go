@@ -14,7 +14,7 @@ func TestInstallSwitchesAJobOn(t *testing.T) {
 	t.Parallel()
 	c := Shared(t)
 	conf := filepath.Join(t.TempDir(), "gochild.xml")
-	printed := c.Output(t, Binary(t), "install", "--hadoop", c.Getenv("CLUSTER_VERSION"), c.TempDir())
+	printed := c.Output(t, Binary(t), "install", c.TempDir())
 	must(t, os.WriteFile(conf, []byte(printed), 0o644))
 
 	in, out := c.TempDir(), c.TempDir()

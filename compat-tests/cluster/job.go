@@ -56,10 +56,7 @@ func (j Job) With(native Tasks, conf ...string) Job {
 
 // Switch returns the properties that start ./gochild in place of the JVM of the given tasks.
 func (c *Cluster) Switch(native Tasks) []string {
-	format := "mapreduce.%s.env.JAVA_HOME=./gochild $JAVA_HOME"
-	if strings.HasPrefix(c.Getenv("CLUSTER_VERSION"), "2.") {
-		format = "mapreduce.%s.env=JAVA_HOME=./gochild $JAVA_HOME"
-	}
+	const format = "mapreduce.%s.env.JAVA_HOME=./gochild $JAVA_HOME"
 	var conf []string
 	if native&Maps != 0 {
 		conf = append(conf, fmt.Sprintf(format, "map"))

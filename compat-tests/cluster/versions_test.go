@@ -80,14 +80,17 @@ func testOlderBehaviour(t *testing.T, c *Cluster, _ string) {
 }
 
 // testInstalledSwitch has native maps, and reduces that hand over for want of a second attempt.
+// The job sets a JAVA_HOME of its own.
 func testInstalledSwitch(t *testing.T, c *Cluster, in string) {
 	conf, out := filepath.Join(t.TempDir(), "gochild.xml"), c.TempDir()
-	must(t, os.WriteFile(conf, []byte(c.Output(t, Binary(t), "install", "--hadoop", c.Getenv("CLUSTER_VERSION"), c.TempDir())), 0o644))
+	must(t, os.WriteFile(conf, []byte(c.Output(t, Binary(t), "install", c.TempDir())), 0o644))
+	home := filepath.Join(c.Dir, "own-jdk")
+	must(t, os.Symlink(c.Dir+"/jdk", home))
 	job := c.Streaming("-conf", conf, "-input", in, "-output", out, "-mapper", "printenv JAVA_HOME OWN", "-reducer", "uniq")
-	job.Conf = []string{"mapreduce.reduce.maxattempts=1", "mapreduce.job.maps=1", "mapred.child.env=OWN=own value"}
+	job.Conf = []string{"mapreduce.reduce.maxattempts=1", "mapreduce.job.maps=1", "mapred.child.env=OWN=own value,JAVA_HOME=" + home}
 	job.Lenient = true
 	c.Run(t, job).MustBeNative(t, Maps)
-	if got, want := c.Parts(t, out)["part-00000"], c.Dir+"/jdk\t\nown value\t\n"; got != want {
+	if got, want := c.Parts(t, out)["part-00000"], home+"\t\nown value\t\n"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

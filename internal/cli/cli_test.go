@@ -110,7 +110,7 @@ func TestWrongUsage(t *testing.T) {
 	const whole = "map --conf job.xml --out out --split in"
 	for _, line := range []string{
 		"", "nonsense", "--nonsense", "map", "map --conf job.xml --split in", whole + " extra", whole + " -D novalue", whole + ":-1+5", whole + ":1+",
-		whole + " --split in", "explain", "install", "install dir --node-path /a", "install --node-path /a --hadoop 1.2",
+		whole + " --split in", "explain", "install", "install dir --node-path /a",
 	} {
 		if status, _, stderr := invoke(t.Context(), line); status != exitUsage || !strings.Contains(stderr, "--help") {
 			t.Errorf("%q: status %d: %s", line, status, stderr)

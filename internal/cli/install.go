@@ -5,7 +5,6 @@ import (
 	"maps"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -16,9 +15,9 @@ import (
 
 func installCommand() *cobra.Command {
 	var (
-		conf           confOptions
-		target         install.Target
-		binary, hadoop string
+		conf   confOptions
+		target install.Target
+		binary string
 	)
 	cmd := &cobra.Command{
 		Use:   "install {DIR-URI | --node-path PATH}",
@@ -35,10 +34,6 @@ The site files in $HADOOP_CONF_DIR are checked for a JAVA_HOME that would clash.
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if (len(args) == 1) == (target.NodePath != "") {
 				return usageErrorf("give either DIR-URI or --node-path")
-			}
-			major, _, _ := strings.Cut(hadoop, ".")
-			if target.Hadoop2 = major == "2"; !target.Hadoop2 && major != "3" {
-				return usageErrorf("--hadoop must be a version of 2.10 or 3, not %q", hadoop)
 			}
 			site, err := conf.load()
 			if err != nil {
@@ -69,7 +64,6 @@ The site files in $HADOOP_CONF_DIR are checked for a JAVA_HOME that would clash.
 	}
 	conf.register(cmd)
 	cmd.Flags().StringVar(&target.NodePath, "node-path", "", "the binary's absolute `path` on every node")
-	cmd.Flags().StringVar(&hadoop, "hadoop", "3", "the cluster's Hadoop `version`; 2.10 needs a form of its own")
 	cmd.Flags().StringVar(&binary, "binary", "", "copy this `file`, built for the nodes, and not the running program")
 	cmd.MarkFlagsMutuallyExclusive("node-path", "binary")
 	return cmd

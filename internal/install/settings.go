@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"gochild/jobconf"
@@ -19,14 +20,12 @@ const (
 	link       = "gochild"
 )
 
-// Target says where tasks find the binary, and which Hadoop starts them.
+// Target says where tasks find the binary.
 type Target struct {
 	// NodePath is the binary's path on every node, or "" if it comes from the distributed cache.
 	NodePath string
 	// Link is its name in the distributed cache, if that is not "gochild".
 	Link string
-	// Hadoop2 asks for the form of Hadoop 2.10, which has no property for a single variable.
-	Hadoop2 bool
 }
 
 // Settings is a configuration that switches gochild on.
@@ -65,14 +64,24 @@ func Configure(site *jobconf.Conf, target Target) (*Settings, error) {
 		}
 		// The master runs $JAVA_HOME/bin/java through bash. With this value the command restores
 		// JAVA_HOME, and is plain java on a node that lacks the binary.
-		value := fmt.Sprintf(`JAVA_HOME=%s \$(command -v %s) %[1]s`, home, binary)
-		if target.Hadoop2 {
-			s.Properties[env] = strings.Join(append(otherVariables(site, list), "JAVA_HOME="+value), ",")
-		} else {
-			s.Properties[env+".JAVA_HOME"] = value
-		}
+		s.Properties[env+".JAVA_HOME"] = fmt.Sprintf(`JAVA_HOME=%s \$(command -v %s) %[1]s`, home, binary)
+	}
+	if target.NodePath != "" {
+		s.makeRoomForCounters(site)
 	}
 	return s, nil
+}
+
+// makeRoomForCounters raises the limits by gochild's own counters, which would fail a job that is at
+// them. The master takes its limits from its node's site file, so this is of no use in a job's -conf.
+func (s *Settings) makeRoomForCounters(site *jobconf.Conf) {
+	const counters, groups = "mapreduce.job.counters.max", "mapreduce.job.counters.groups.max"
+	moreCounters, moreGroups := 2, 1
+	if strings.Contains(site.Get("mapreduce.map.env.JAVA_HOME", ""), "command -v /") { // raised already
+		moreCounters, moreGroups = 0, 0
+	}
+	s.Properties[counters] = strconv.Itoa(site.Int(counters, 120) + moreCounters)
+	s.Properties[groups] = strconv.Itoa(site.Int(groups, 50) + moreGroups)
 }
 
 // Ship adds the binary at uri to the job's cache list, after the site's own entries.
@@ -101,19 +110,6 @@ func realHome(value string) string {
 		return words[len(words)-1]
 	}
 	return value
-}
-
-// otherVariables returns the assignments that must stay in Hadoop 2's list.
-func otherVariables(site *jobconf.Conf, list string) []string {
-	raw, _ := site.Raw(list)
-	if list == childEnv && !strings.Contains(raw, "JAVA_HOME=") {
-		// Setting mapreduce.map.env hides each job's mapred.child.env, so refer to that.
-		// Where it is unset, Hadoop skips the unexpanded text, which has no "=".
-		return []string{"${" + childEnv + "}"}
-	}
-	return slices.DeleteFunc(strings.Split(raw, ","), func(assignment string) bool {
-		return assignment == "" || strings.HasPrefix(assignment, "JAVA_HOME=")
-	})
 }
 
 const plainMarks = "/._+-@"

@@ -25,25 +25,37 @@ func TestSiteSettingsSurvive(t *testing.T) {
 	const plain, ownJVM = `JAVA_HOME=$JAVA_HOME \$(command -v ./gochild) $JAVA_HOME`, `JAVA_HOME=/jdk \$(command -v ./gochild) /jdk`
 	for _, c := range []struct {
 		site         string
-		hadoop2      bool
 		maps, reduce string
 	}{
-		{"a=b", false, plain, plain},
-		{"mapreduce.map.env=A=1,JAVA_HOME=/jdk", false, ownJVM, plain},
-		{"mapred.child.env=JAVA_HOME=/jdk", false, ownJVM, ownJVM},
-		{"mapreduce.reduce.env.JAVA_HOME=" + ownJVM, false, plain, ownJVM},
-		{"mapreduce.map.env.JAVA_HOME=./gochild $JAVA_HOME", false, plain, plain},
-		{"a=b", true, "${mapred.child.env},JAVA_HOME=" + plain, "${mapred.child.env},JAVA_HOME=" + plain},
-		{"mapreduce.map.env=A=1,JAVA_HOME=/jdk", true, "A=1,JAVA_HOME=" + ownJVM, "${mapred.child.env},JAVA_HOME=" + plain},
+		{"a=b", plain, plain},
+		{"mapreduce.map.env=A=1,JAVA_HOME=/jdk", ownJVM, plain},
+		{"mapred.child.env=JAVA_HOME=/jdk", ownJVM, ownJVM},
+		{"mapreduce.reduce.env.JAVA_HOME=" + ownJVM, plain, ownJVM},
+		{"mapreduce.map.env.JAVA_HOME=./gochild $JAVA_HOME", plain, plain},
 	} {
-		settings, err := Configure(siteOf(c.site), Target{Hadoop2: c.hadoop2})
+		settings, err := Configure(siteOf(c.site), Target{})
 		if err != nil {
 			t.Fatal(err)
 		}
-		suffix := map[bool]string{false: ".JAVA_HOME"}[c.hadoop2]
-		want := map[string]string{"mapreduce.map.env" + suffix: c.maps, "mapreduce.reduce.env" + suffix: c.reduce}
+		want := map[string]string{"mapreduce.map.env.JAVA_HOME": c.maps, "mapreduce.reduce.env.JAVA_HOME": c.reduce}
 		if diff := cmp.Diff(want, settings.Properties); diff != "" {
 			t.Errorf("%s: %s", c.site, diff)
+		}
+	}
+}
+
+func TestTheFormForAllJobsMakesRoomForOurCountersOnce(t *testing.T) {
+	site := siteOf("mapreduce.job.counters.max=500")
+	for range 2 {
+		settings, err := Configure(site, Target{NodePath: "/opt/gochild"})
+		if err != nil {
+			t.Fatal(err)
+		}
+		for name, value := range settings.Properties {
+			site.Set(name, value)
+		}
+		if counters, groups := site.Int("mapreduce.job.counters.max", 0), site.Int("mapreduce.job.counters.groups.max", 0); counters != 502 || groups != 51 {
+			t.Errorf("the limits are %d counters and %d groups", counters, groups)
 		}
 	}
 }

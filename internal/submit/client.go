@@ -5,25 +5,18 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
 )
 
 // client is the command that starts the streaming jar.
 type client struct {
 	command []string
-	hadoop2 bool
 }
 
-// findClient prefers a jar that it can see, since only its name tells Hadoop 2, which has no
-// "mapred streaming", from Hadoop 3.
+// findClient prefers a jar that it can see, since Hadoop 2 has no "mapred streaming".
 func findClient() (client, error) {
 	if hadoop, err := exec.LookPath("hadoop"); err == nil {
 		if jar := findJar(hadoop); jar != "" {
-			c := client{[]string{hadoop, "jar", jar}, strings.HasPrefix(filepath.Base(followLinks(jar)), "hadoop-streaming-2.")}
-			if c.hadoop2 && os.Getenv("HADOOP_CONF_DIR") == "" {
-				return c, errors.New("set HADOOP_CONF_DIR: on Hadoop 2 the job must repeat the site's mapreduce.map.env")
-			}
-			return c, nil
+			return client{[]string{hadoop, "jar", jar}}, nil
 		}
 	}
 	mapred, err := exec.LookPath("mapred")

@@ -46,7 +46,7 @@ func (j *Job) Run(ctx context.Context, stdout, stderr io.Writer) error {
 	if err != nil {
 		return err
 	}
-	properties, err := j.properties(binary, client.hadoop2)
+	properties, err := j.properties(binary)
 	if err != nil {
 		return err
 	}
@@ -83,7 +83,7 @@ func (j *Job) binary() (path string, err error) {
 
 // properties go to the client in a file: its option parser strips quotes, its JVM decodes
 // arguments by the locale, and anyone on the machine can read a command line.
-func (j *Job) properties(binary string, hadoop2 bool) (map[string]string, error) {
+func (j *Job) properties(binary string) (map[string]string, error) {
 	properties := map[string]string{}
 	if _, named := j.Conf.Lookup("mapreduce.job.name"); !named {
 		properties["mapreduce.job.name"] = j.Name
@@ -93,7 +93,7 @@ func (j *Job) properties(binary string, hadoop2 bool) (map[string]string, error)
 		name, _, _ := strings.Cut(property, "=")
 		properties[name], _ = j.Conf.Raw(name)
 	}
-	settings, err := install.Configure(j.Conf, install.Target{Link: link, Hadoop2: hadoop2})
+	settings, err := install.Configure(j.Conf, install.Target{Link: link})
 	if err != nil {
 		return nil, err
 	}
