@@ -148,6 +148,20 @@ func TestHDFSFilesFollowTheJobsSettings(t *testing.T) {
 	}
 }
 
+func TestHDFSSyncedFilesEndAnywhereInABlock(t *testing.T) {
+	t.Parallel()
+	c := Shared(t)
+	files := openFiles(t, c, "dfs.blocksize=256k")
+	for _, size := range []int{0, 100, 256 << 10, 256<<10 + 700} {
+		path := c.TempDir()
+		file, err := files.CreateWith(path, fsys.CreateOptions{Sync: true})
+		must(t, err)
+		_, err = file.Write(noise(size))
+		must(t, errors.Join(err, file.Close()))
+		mustReadBack(t, files, path, noise(size))
+	}
+}
+
 func TestHDFSHasFileSystemsSemantics(t *testing.T) {
 	t.Parallel()
 	c := Shared(t)

@@ -8,12 +8,12 @@ import (
 	"testing"
 )
 
-func TestTeraValidateAcceptsNativeMaps(t *testing.T) {
+func TestTeraValidateAcceptsNativeMapsAndReduces(t *testing.T) {
 	t.Parallel()
 	c, dir := Shared(t), Shared(t).TempDir()
 	const rows = 100_000
 	generated := c.Run(t, c.Example("teragen", fmt.Sprint(rows), dir+"/in").With(0, "mapreduce.job.maps=2"))
-	sorted := c.Run(t, c.Example("terasort", dir+"/in", dir+"/out").With(Maps, "mapreduce.job.reduces=2", "mapreduce.task.io.sort.mb=2"))
+	sorted := c.Run(t, c.Example("terasort", dir+"/in", dir+"/out").With(Maps|Reduces, "mapreduce.job.reduces=2", "mapreduce.task.io.sort.mb=2"))
 	if got := sorted.Counters["REDUCE_OUTPUT_RECORDS"]; got != rows {
 		t.Errorf("sorted %d rows, want %d", got, rows)
 	}

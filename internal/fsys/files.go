@@ -213,6 +213,8 @@ type CreateOptions struct {
 	Replication int
 	// Exclusive refuses a file that exists, with fs.ErrExist. As in Hadoop, that is atomic only on HDFS.
 	Exclusive bool
+	// Sync has HDFS's datanodes force the last block to disk before the file is closed, as hsync does.
+	Sync bool
 }
 
 // Create makes a file and its parents, replacing a file that exists. The data is safe only if Close succeeds.

@@ -32,6 +32,7 @@ type hdfsWriter struct {
 	session *session
 	file    *hdfs.FileWriter
 	err     error // ends the writer
+	sync    bool
 
 	latest []byte
 	start  int64 // of latest in the file
@@ -69,7 +70,7 @@ func (d *distributed) create(p Path, options CreateOptions) (io.WriteCloser, err
 		defer s.close()
 		return nil, s.explain(err)
 	}
-	return &hdfsWriter{system: d, path: p, session: s, file: file}, nil
+	return &hdfsWriter{system: d, path: p, session: s, file: file, sync: options.Sync}, nil
 }
 
 func (w *hdfsWriter) end() int64 { return w.start + int64(len(w.latest)) }
@@ -122,6 +123,11 @@ func (w *hdfsWriter) Close() error {
 func (w *hdfsWriter) complete() error {
 	if err := w.send(); err != nil {
 		return err
+	}
+	if w.sync {
+		if err := w.file.Sync(); err != nil {
+			return err
+		}
 	}
 	// The namenode refuses until a datanode has reported the last block. These pauses add up to about a minute.
 	_, err := retry(w.system.patience, 70, time.Millisecond, time.Second, func() (struct{}, error) {

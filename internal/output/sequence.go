@@ -65,7 +65,7 @@ func (f *sequenceFormat) Accepts(types record.Types) error {
 }
 
 func (f *sequenceFormat) Create(files *fsys.Files, part Part, types record.Types) (Writer, error) {
-	s, err := newSink(files, f.path(part), nil)
+	s, err := newSink(files, f.path(part), nil, fsys.CreateOptions{})
 	if err != nil {
 		return nil, err
 	}

@@ -40,8 +40,8 @@ func (f *countingFile) Write(p []byte) (int, error) {
 }
 
 // newSink creates a file. The codec may be nil.
-func newSink(files *fsys.Files, path string, c codec.Codec) (*sink, error) {
-	file, err := files.Create(path)
+func newSink(files *fsys.Files, path string, c codec.Codec, options fsys.CreateOptions) (*sink, error) {
+	file, err := files.CreateWith(path, options)
 	if err != nil {
 		return nil, err
 	}

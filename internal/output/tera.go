@@ -8,10 +8,15 @@ import (
 	"gochild/jobconf"
 )
 
-type teraFormat struct{ naming }
+type teraFormat struct {
+	naming
+	sync bool
+}
 
 // Tera is TeraOutputFormat: keys and values end to end, never compressed.
-func Tera(conf *jobconf.Conf) Format { return teraFormat{newNaming(conf, NewAPI)} }
+func Tera(conf *jobconf.Conf) Format {
+	return teraFormat{newNaming(conf, NewAPI), conf.Bool("mapreduce.terasort.final.sync", true)}
+}
 
 func (teraFormat) Accepts(types record.Types) error {
 	if types.Key != writable.Text || types.Value != writable.Text {
@@ -22,7 +27,7 @@ func (teraFormat) Accepts(types record.Types) error {
 }
 
 func (f teraFormat) Create(files *fsys.Files, part Part, _ record.Types) (Writer, error) {
-	s, err := newSink(files, f.path(part), nil)
+	s, err := newSink(files, f.path(part), nil, fsys.CreateOptions{Sync: f.sync})
 	if err != nil {
 		return nil, err
 	}

@@ -30,7 +30,7 @@ func (f *textFormat) Create(files *fsys.Files, part Part, types record.Types) (W
 	if f.codec != nil {
 		path += f.codec.Suffix()
 	}
-	s, err := newSink(files, path, f.codec)
+	s, err := newSink(files, path, f.codec, fsys.CreateOptions{})
 	if err != nil {
 		return nil, err
 	}
