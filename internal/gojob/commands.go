@@ -24,7 +24,8 @@ func (s *Spec) Main(args []string) int {
 			Long: name + ` is a Hadoop MapReduce job. On a cluster, YARN starts it in place of each task's JVM.
 
 Exit status: 0 done, 1 failed, 2 wrong usage, 3 the job asks for something that only Java has.`,
-			RunE: cli.NeedCommand,
+			Example: "  " + name + " run -input logs -output results\n  " + name + " submit -input /logs -output /results",
+			RunE:    cli.NeedCommand,
 		}
 		root.AddCommand(s.runCommand(name), s.submitCommand(name), cli.MapCommand(name, &cli.Job{
 			Custom: &s.Custom, Properties: s.Properties, Configure: s.configureMap,

@@ -4,13 +4,15 @@ import (
 	"debug/buildinfo"
 	"debug/elf"
 	"fmt"
+	"io"
 	"runtime"
 	"slices"
 )
 
-// checkPlatform returns an error, with its remedy, unless the binary starts on any Linux node of
-// the architecture. Running says that it is this program.
-func checkPlatform(binary, arch string, running bool) error {
+// checkPlatform returns an error, with its remedy, if the binary cannot start on a Linux node of
+// the architecture. One that needs the node's libraries gets a warning: a plain "go build" makes
+// such a binary, and so must a job that uses cgo. Running says that it is this program.
+func checkPlatform(binary, arch string, running bool, warnings io.Writer) error {
 	info, err := buildinfo.ReadFile(binary)
 	if err != nil {
 		return fmt.Errorf("the binary to ship: %w", err)
@@ -19,25 +21,30 @@ func checkPlatform(binary, arch string, running bool) error {
 	for _, setting := range info.Settings {
 		settings[setting.Key] = setting.Value
 	}
-	var problem string
+	fix := remedy(info.Path, arch, running)
 	if built := settings["GOOS"] + "/" + settings["GOARCH"]; built != "linux/"+arch {
-		problem = fmt.Sprintf("is built for %s, and the nodes are linux/%s (if they are not, give -arch)", built, arch)
-	} else if dynamic, err := needsLoader(binary); err != nil {
-		return fmt.Errorf("the binary to ship: %w", err)
-	} else if dynamic {
-		problem = "is linked dynamically, to libraries that the nodes may lack"
-	} else {
-		return nil
+		return fmt.Errorf("%s is built for %s, and the nodes are linux/%s (if they are not, give -arch). Build the job with%s", binary, built, arch, fix)
 	}
-	pkg := info.Path
+	dynamic, err := needsLoader(binary)
+	if err != nil {
+		return fmt.Errorf("the binary to ship: %w", err)
+	}
+	if dynamic {
+		fmt.Fprintf(warnings, "warning: %s is linked dynamically. If the nodes lack its libraries, build the job with%s\n", binary, fix)
+	}
+	return nil
+}
+
+func remedy(pkg, arch string, running bool) string {
 	if pkg == "command-line-arguments" {
 		pkg = "."
 	}
-	output, then := "job-linux-"+arch, "submit with -binary job-linux-"+arch
+	output := "job-linux-" + arch
+	then := "submit with -binary " + output
 	if running && runtime.GOOS == "linux" && runtime.GOARCH == arch {
 		then = "run ./" + output + " submit"
 	}
-	return fmt.Errorf("%s %s. Build the job with\n\tCGO_ENABLED=0 GOOS=linux GOARCH=%s go build -o %s %s\nand %s", binary, problem, arch, output, pkg, then)
+	return fmt.Sprintf("\n\tCGO_ENABLED=0 GOOS=linux GOARCH=%s go build -o %s %s\nand %s", arch, output, pkg, then)
 }
 
 func needsLoader(binary string) (bool, error) {

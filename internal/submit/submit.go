@@ -38,7 +38,7 @@ type Job struct {
 
 // Run submits the job, and waits for its end. Hadoop's client shows the progress.
 func (j *Job) Run(ctx context.Context, stdout, stderr io.Writer) error {
-	binary, err := j.binary()
+	binary, err := j.binary(stderr)
 	if err != nil {
 		return err
 	}
@@ -69,7 +69,7 @@ func (j *Job) Run(ctx context.Context, stdout, stderr io.Writer) error {
 	return nil
 }
 
-func (j *Job) binary() (path string, err error) {
+func (j *Job) binary(warnings io.Writer) (path string, err error) {
 	if j.Binary == "" {
 		path, err = os.Executable()
 	} else {
@@ -78,7 +78,7 @@ func (j *Job) binary() (path string, err error) {
 	if err != nil {
 		return "", err
 	}
-	return path, checkPlatform(path, j.Arch, j.Binary == "")
+	return path, checkPlatform(path, j.Arch, j.Binary == "", warnings)
 }
 
 // properties go to the client in a file: its option parser strips quotes, its JVM decodes
