@@ -47,7 +47,10 @@ func TestEveryCommandHasAnExample(t *testing.T) {
 			t.Errorf("%s --help: status %d: %s", command.Name(), status, help)
 		}
 	}
-	for line, want := range map[string]string{"--version": "commit", "completion bash": "complete"} {
+	for line, want := range map[string]string{
+		"--version": "commit", "completion bash": "complete", "completion --help": "source <(gochild completion bash)",
+		"__complete du": "dump", "__complete dump --in": "--index", "__complete run -input a -numR": "-numReduceTasks\n",
+	} {
 		if status, stdout, _ := invoke(t.Context(), line); status != exitDone || !strings.Contains(stdout, want) {
 			t.Errorf("%s: status %d: %.100s", line, status, stdout)
 		}

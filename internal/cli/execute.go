@@ -37,6 +37,7 @@ func Execute(ctx context.Context, root *cobra.Command, args []string) int {
 			}
 		}
 	}
+	addCompletion(root)
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.SetArgs(append([]string{}, args...)) // nil would mean os.Args
 	command, err := root.ExecuteContextC(ctx)

@@ -43,6 +43,9 @@ func WithStreamingOptions(
 		}
 		return err
 	}
+	command.ValidArgsFunction = func(_ *cobra.Command, _ []string, begun string) ([]cobra.Completion, cobra.ShellCompDirective) {
+		return local.Complete(begun, commands, more...), cobra.ShellCompDirectiveDefault
+	}
 	command.SetUsageFunc(func(cmd *cobra.Command) error {
 		cmd.Printf("Usage:\n  %s\n\nExamples:\n%s\n\nOptions:\n%s", cmd.UseLine(), cmd.Example, local.Usage(commands, more...))
 		return nil

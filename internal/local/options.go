@@ -106,6 +106,16 @@ func Usage(commands bool, more ...func(*flag.FlagSet)) string {
 	return text.String()
 }
 
+// Complete returns the options that a shell may complete a word to.
+func Complete(begun string, commands bool, more ...func(*flag.FlagSet)) (options []string) {
+	new(Options).flags(commands, more).VisitAll(func(f *flag.Flag) {
+		if begun != "" && strings.HasPrefix("-"+f.Name, begun) {
+			options = append(options, "-"+f.Name)
+		}
+	})
+	return options
+}
+
 // ParseOptions reads a command line, in which options may come in any order.
 // More adds options of the caller's. The error is flag.ErrHelp or a *UsageError.
 func ParseOptions(args []string, commands bool, more ...func(*flag.FlagSet)) (*Options, error) {
