@@ -7,23 +7,19 @@ import (
 	"path/filepath"
 )
 
-// client is the command that starts the streaming jar.
-type client struct {
-	command []string
-}
-
-// findClient prefers a jar that it can see, since Hadoop 2 has no "mapred streaming".
-func findClient() (client, error) {
+// findClient returns the command that starts the streaming jar. It prefers a jar that it can see,
+// since Hadoop 2 has no "mapred streaming".
+func findClient() ([]string, error) {
 	if hadoop, err := exec.LookPath("hadoop"); err == nil {
 		if jar := findJar(hadoop); jar != "" {
-			return client{[]string{hadoop, "jar", jar}}, nil
+			return []string{hadoop, "jar", jar}, nil
 		}
 	}
 	mapred, err := exec.LookPath("mapred")
 	if err != nil {
-		return client{}, errors.New("no Hadoop client: put mapred on PATH, or put hadoop there and set HADOOP_STREAMING_JAR")
+		return nil, errors.New("no Hadoop client: put mapred on PATH, or put hadoop there and set HADOOP_STREAMING_JAR")
 	}
-	return client{command: []string{mapred, "streaming"}}, nil
+	return []string{mapred, "streaming"}, nil
 }
 
 func findJar(hadoop string) string {

@@ -42,6 +42,10 @@ func (j *Job) Run(ctx context.Context, stdout, stderr io.Writer) error {
 	if err != nil {
 		return err
 	}
+	// With no HADOOP_CONF_DIR, only the client knows its site files.
+	if os.Getenv("HADOOP_CONF_DIR") != "" && j.Conf.Get("mapreduce.framework.name", "local") == "local" {
+		return errors.New("mapreduce.framework.name is local, and Hadoop's local runner cannot run Go: set it to yarn, or use the command run")
+	}
 	client, err := findClient()
 	if err != nil {
 		return err
@@ -58,7 +62,7 @@ func (j *Job) Run(ctx context.Context, stdout, stderr io.Writer) error {
 	if err := errors.Join(jobconf.WriteProperties(file, maps.All(properties)), file.Close()); err != nil {
 		return err
 	}
-	cmd := exec.CommandContext(ctx, client.command[0], append(client.command[1:], j.arguments(file.Name())...)...)
+	cmd := exec.CommandContext(ctx, client[0], append(client[1:], j.arguments(file.Name())...)...)
 	cmd.Stdout, cmd.Stderr = stdout, stderr
 	switch err := cmd.Run(); {
 	case err != nil && ctx.Err() != nil:

@@ -105,23 +105,21 @@ func TestJavaReducesAreLeftAlone(t *testing.T) {
 	}
 }
 
-func TestHadoop2IsToldByItsJar(t *testing.T) {
+func TestAnInstallationsJarIsPreferred(t *testing.T) {
 	const jar = "share/hadoop/tools/lib/hadoop-streaming-2.10.2.jar"
 	dir := enterClient(t, "bin/hadoop", "bin/mapred", jar)
-	if err := jobOf(t).Run(t.Context(), io.Discard, io.Discard); err == nil || !strings.Contains(err.Error(), "HADOOP_CONF_DIR") {
-		t.Errorf("with no site files: %v", err)
-	}
-	write(t, "conf/mapred-site.xml", `<configuration><property name="mapreduce.map.env" value="A=1"/></configuration>`)
-	t.Setenv("HADOOP_CONF_DIR", "conf")
-	args, property := submitted(t, jobOf(t))
-	if env := property("mapreduce.map.env"); args[0] != "jar" || args[1] != filepath.Join(dir, jar) || !strings.HasPrefix(env, "A=1,JAVA_HOME=") {
-		t.Errorf("got %q and %q", args, env)
+	for variable, want := range map[string]string{"": filepath.Join(dir, jar), "own.jar": "own.jar"} {
+		t.Setenv("HADOOP_STREAMING_JAR", variable)
+		if args, _ := submitted(t, jobOf(t)); args[0] != "jar" || args[1] != want {
+			t.Errorf("got %q, want the jar %s", args, want)
+		}
 	}
 }
 
 func TestFailuresAreNamed(t *testing.T) {
 	enterClient(t)
-	t.Setenv("TMPDIR", t.TempDir())
+	temp := t.TempDir()
+	t.Setenv("TMPDIR", temp)
 	wantError := func(job *Job, want string) {
 		t.Helper()
 		if err := job.Run(t.Context(), io.Discard, io.Discard); err == nil || !strings.Contains(err.Error(), want) {
@@ -135,13 +133,15 @@ func TestFailuresAreNamed(t *testing.T) {
 	job.Arch = "arm64"
 	wantError(job, "GOARCH=arm64 go build")
 	wantError(jobOf(t, "-D", "mapreduce.admin.user.env=JAVA_HOME=/jdk"), "mapreduce.admin.user.env")
+	t.Setenv("HADOOP_CONF_DIR", t.TempDir())
+	wantError(jobOf(t), "mapreduce.framework.name is local")
 	if _, err := os.Stat("sent.xml"); err == nil {
 		t.Error("a job that was refused reached the client")
 	}
 
 	t.Setenv("STATUS", "1")
-	wantError(jobOf(t), "the job did not succeed")
-	if left, _ := os.ReadDir(os.TempDir()); len(left) > 0 {
+	wantError(jobOf(t, "-D", "mapreduce.framework.name=yarn"), "the job did not succeed")
+	if left, _ := os.ReadDir(temp); len(left) > 0 {
 		t.Errorf("the properties are left in %v", left)
 	}
 }
