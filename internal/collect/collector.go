@@ -19,12 +19,13 @@ import (
 	"gochild/internal/offheap"
 	"gochild/internal/plan"
 	"gochild/internal/stage"
+	"gochild/internal/writable"
 )
 
 // What the threads may hold beyond io.sort.mb, all of them together.
 const (
-	sortScratchBytes = 22 << 20
-	heldBackBytes    = 8 << 20
+	sortScratchBytes = 13 << 20
+	heldBackBytes    = 4 << 20
 	maxThreads       = 8
 )
 
@@ -41,7 +42,10 @@ type Collector struct {
 	arena       []byte
 	lanes       []*Lane
 	workers     []*worker
+	holding     merge.Holding
 	sorters     chan *sorter
+	// scratchBytes is the memory of each sorter.
+	scratchBytes int
 }
 
 // NewMerger returns the merger of a task's runs. It fails if the job encrypts and the key is bad.
@@ -71,20 +75,30 @@ func foldsSums(s *plan.Shuffle) bool {
 	return s.Combiner != nil && s.Combiner.Sums && s.CombineGrouping.Same == nil && s.Order.Exact
 }
 
+// hasLongSortKeys reports whether a record's sort key may take as much room as the record.
+func hasLongSortKeys(s *plan.Shuffle) bool {
+	return s.Order.AppendSortKey != nil && s.Types.Key.Prefix != writable.NoPrefix
+}
+
 // New returns a collector with the given number of lanes. The caller must Close it.
 func New(merger *merge.Merger, s *plan.Shuffle, partitioner stage.Partitioner, lanes int) (*Collector, error) {
 	t := merger.Task
 	threads := max(1, min(t.Threads, maxThreads), lanes)
 	c := &Collector{
 		task: t, shuffle: s, partitioner: partitioner, merger: merger, layout: merger.Format.Layout(),
-		sorters: make(chan *sorter, threads),
+		holding: merge.NewHolding(heldBackBytes), sorters: make(chan *sorter, threads),
 	}
-	quota := int(s.SortBytes) / lanes
+	lent := 0 // by the buffer to the sorters
+	if hasLongSortKeys(s) {
+		lent = min(int(s.SortBytes)/8, sortScratchBytes)
+	}
+	c.scratchBytes = (sortScratchBytes + lent) / threads
+	quota := (int(s.SortBytes) - lent) / lanes
 	extent := extentSize(quota, s.Partitions)
 	quota = max(quota, 2*s.Partitions*extent)
 	share := quota
 	if s.Combiner != nil && !foldsSums(s) {
-		share = min(quota+quota/4+s.Partitions*extent, math.MaxUint32) // see Lane.limit
+		share = min((quota+lent)*5/4+s.Partitions*extent, math.MaxUint32) // see Lane.limit
 	}
 	var err error
 	if c.arena, err = offheap.Map(lanes * share); err != nil {
@@ -94,8 +108,8 @@ func New(merger *merge.Merger, s *plan.Shuffle, partitioner stage.Partitioner, l
 		offheap.UseHugePages(c.arena[tinyMapBytes:])
 	}
 	for range threads {
-		c.workers = append(c.workers, &worker{holdBytes: heldBackBytes / threads})
-		c.sorters <- &sorter{arena: c.arena, layout: c.layout, order: s.Order, scratchBytes: sortScratchBytes / threads}
+		c.workers = append(c.workers, new(worker))
+		c.sorters <- &sorter{arena: c.arena, layout: c.layout, order: s.Order, scratchBytes: c.scratchBytes}
 	}
 	for i := range lanes {
 		workers := c.workers[i*threads/lanes : (i+1)*threads/lanes]

@@ -4,3 +4,8 @@ package collect
 //
 //go:noescape
 func prefetch(at *byte)
+
+// prefetchEach does that for one line of each numbered element of an array.
+//
+//go:noescape
+func prefetchEach(array []byte, numbers []uint32, size int)

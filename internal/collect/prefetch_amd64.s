@@ -6,3 +6,21 @@ TEXT ·prefetch(SB), NOSPLIT, $0-8
 	PREFETCHT0 64(AX)
 	PREFETCHT0 112(AX)
 	RET
+
+TEXT ·prefetchEach(SB), NOSPLIT, $0-56
+	MOVQ array_base+0(FP), AX
+	MOVQ numbers_base+24(FP), SI
+	MOVQ numbers_len+32(FP), CX
+	MOVQ size+48(FP), BX
+	JMP  test
+
+next:
+	MOVL       (SI), DX
+	IMULQ      BX, DX
+	PREFETCHT0 (AX)(DX*1)
+	ADDQ       $4, SI
+
+test:
+	DECQ CX
+	JGE  next
+	RET

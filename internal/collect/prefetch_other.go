@@ -3,3 +3,5 @@
 package collect
 
 func prefetch(*byte) {}
+
+func prefetchEach([]byte, []uint32, int) {}

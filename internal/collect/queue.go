@@ -87,9 +87,15 @@ func (t *table) drain() error {
 // branch depend on the data, so the processor waits for many loads at once.
 func (t *table) lookUp(queue []slot, numbers *[queueLength]uint32) {
 	index, shift := (*[maxIndex]uint32)(t.index[:maxIndex]), t.shift&63
+	found := numbers[:len(queue)]
 	for i := range queue {
-		numbers[uint8(i)] = index[mix(queue[i].head, queue[i].tail)>>shift%maxIndex]
+		found[i] = uint32(mix(queue[i].head, queue[i].tail) >> shift)
 	}
+	prefetchEach(t.memory, found, 4)
+	for i, home := range found {
+		found[i] = index[home%maxIndex]
+	}
+	prefetchEach(t.memory[4*maxIndex:], found, slotSize)
 }
 
 // join is the common case of update. It marks the records that did not belong to their slot.

@@ -31,12 +31,15 @@ func (c *Collector) sortRuns(extents []extent, places []uint32) ([]merge.Input, 
 
 // batchLength is how many of the extents one sorter can take.
 func (c *Collector) batchLength(extents []extent) int {
+	const longestNumber = 9
 	scratch := 0
 	for i, e := range extents {
-		if scratch += sortingRecordSize * int(e.records); c.shuffle.Order.AppendSortKey != nil {
+		if scratch += sortingRecordSize * int(e.records); hasLongSortKeys(c.shuffle) {
 			scratch += e.size()
+		} else if c.shuffle.Order.AppendSortKey != nil {
+			scratch += longestNumber * int(e.records)
 		}
-		if i > 0 && scratch > sortScratchBytes/cap(c.sorters) {
+		if i > 0 && scratch > c.scratchBytes {
 			return i
 		}
 	}

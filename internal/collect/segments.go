@@ -14,9 +14,8 @@ import (
 
 // worker is what one thread needs to write segments.
 type worker struct {
-	holdBytes int
-	writer    *merge.SegmentWriter
-	places    []uint32
+	writer *merge.SegmentWriter
+	places []uint32
 }
 
 // reserve returns room for the places of n records, valid until the next call.
@@ -52,7 +51,7 @@ func (c *Collector) writeSegments(
 	shared := &sharedFile{file: file}
 	writeOne := func(w *worker, i int) (err error) {
 		if w.writer == nil {
-			w.writer = c.merger.Format.NewWriter(w.holdBytes)
+			w.writer = c.merger.Format.NewWriter(c.holding)
 		}
 		w.writer.Start(merge.Place{File: shared, Offset: func(wait bool) (int64, bool, error) {
 			offset, known, err := offsets.of(i, wait)

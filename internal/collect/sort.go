@@ -1,6 +1,7 @@
 package collect
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/binary"
 	"math/bits"
@@ -24,6 +25,10 @@ const (
 	sortedRecordSize = 4
 	// sortingRecordSize is what it costs in a sorter.
 	sortingRecordSize = 24
+
+	fetchLength = 128
+	// cachedKeys is how many keys are likely still in the cache after they were loaded.
+	cachedKeys = 2048
 )
 
 // sorter sorts a batch of buffered records, and keeps its scratch memory for the next.
@@ -55,9 +60,8 @@ func (s *sorter) sort(extents []extent, sorted []uint32) (err error) {
 	}
 	rest := s.scratch
 	s.keys, s.entries, s.spare = offheap.Carve[span](&rest, len(sorted)), offheap.Carve[uint64](&rest, len(sorted)), offheap.Carve[uint64](&rest, len(sorted))
-	s.scan(extents, sorted, rest[:0])
-	if s.order.Bytewise || s.order.AppendSortKey != nil {
-		s.sortLoaded(s.entries, 0)
+	if depth := s.scan(extents, sorted, rest[:0]); s.order.Bytewise || s.order.AppendSortKey != nil {
+		s.sortLoaded(s.entries, depth)
 	} else {
 		s.sortByComparator()
 	}
@@ -71,7 +75,10 @@ func (s *sorter) sort(extents []extent, sorted []uint32) (err error) {
 }
 
 // scan numbers the records, and notes the place, the key and the first entry of each.
-func (s *sorter) scan(extents []extent, places []uint32, sortKeys []byte) {
+// The entries start at depth, after the bytes that all keys share.
+func (s *sorter) scan(extents []extent, places []uint32, sortKeys []byte) (depth int) {
+	var shared []byte
+	tooDeep := 0 // entries that were made while more seemed to be shared
 	arena, layout, encode, number := s.arena, s.layout, s.order.AppendSortKey, 0
 	keys, entries := s.keys[:len(places)], s.entries[:len(places)]
 	for _, e := range extents {
@@ -88,13 +95,40 @@ func (s *sorter) scan(extents []extent, places []uint32, sortKeys []byte) {
 				sortKeys = encode(sortKeys, key)
 				key, where.end = sortKeys[where.start:], uint32(len(sortKeys))
 			}
-			keys[number], entries[number] = where, entry(key, uint64(number))
+			if number == 0 {
+				shared = key
+			} else if len(shared) > 0 && !bytes.HasPrefix(key, shared) {
+				shared, tooDeep = shared[:sharedLength(shared, key)], number
+			}
+			keys[number], entries[number] = where, entry(key[len(shared):], uint64(number))
 			at += end
 		}
 	}
 	if s.keyBytes = arena; encode != nil {
 		s.keyBytes = sortKeys
 	}
+	s.load(entries[:tooDeep], len(shared))
+	return len(shared)
+}
+
+// load gives entries their keys' bytes from depth.
+func (s *sorter) load(entries []uint64, depth int) {
+	for i, old := range entries {
+		if i%fetchLength == 0 && len(entries) > fetchLength {
+			s.fetch(entries[i:], depth)
+		}
+		entries[i] = entry(s.key(old, depth), old&numberMask)
+	}
+}
+
+// fetch asks memory for the keys of the first entries all at once, rather than wait for each.
+func (s *sorter) fetch(entries []uint64, depth int) {
+	var starts [fetchLength]uint32
+	entries = entries[:min(len(entries), fetchLength)]
+	for i, entry := range entries {
+		starts[i] = s.keys[entry&numberMask].start + uint32(depth)
+	}
+	prefetchEach(s.keyBytes, starts[:len(entries)], 1)
 }
 
 func entry(key []byte, number uint64) uint64 {
@@ -127,12 +161,16 @@ func (s *sorter) sortLoaded(entries []uint64, depth int) {
 		spread(entries, s.spare, s.counts)
 	}
 	insertionSort(entries)
-	for start := 0; start+1 < len(entries); {
+	for start, fetched := 0, 0; start+1 < len(entries); {
 		chunk, end := entries[start]>>numberBits, start+1
 		for end < len(entries) && entries[end]>>numberBits == chunk {
 			end++
 		}
 		if end-start > 1 && chunk&7 == continues {
+			if start >= fetched && len(entries) > cachedKeys {
+				s.fetch(entries[start:], depth+chunkBytes)
+				fetched = start + fetchLength
+			}
 			s.sortTied(entries[start:end], depth+chunkBytes)
 		}
 		start = end
@@ -150,9 +188,7 @@ func (s *sorter) sortTied(entries []uint64, depth int) {
 			shared = sharedLength(first[:shared], s.key(entries[i], depth))
 		}
 	}
-	for i, old := range entries {
-		entries[i] = entry(s.key(old, depth), old&numberMask)
-	}
+	s.load(entries, depth)
 	s.sortLoaded(entries, depth)
 }
 

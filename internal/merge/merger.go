@@ -126,7 +126,7 @@ func (m *Merger) spill(write func(*SegmentWriter) error) (segment Segment, err e
 		return Segment{}, err
 	}
 	defer func() { err = errors.Join(err, file.Close()) }()
-	w := m.Format.NewWriter(0)
+	w := m.Format.NewWriter(nil)
 	w.Start(At(file, 0))
 	if err := write(w); err != nil {
 		return Segment{}, err

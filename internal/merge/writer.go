@@ -2,6 +2,7 @@ package merge
 
 import (
 	"io"
+	"slices"
 
 	"gochild/crypto"
 	"gochild/ifile"
@@ -27,9 +28,23 @@ type SegmentWriter struct {
 	sink sink
 }
 
-// NewWriter returns a writer that holds back at most the given bytes while its offset is unknown.
-func (f Format) NewWriter(holdBytes int) *SegmentWriter {
-	w := &SegmentWriter{sink: sink{format: f, holdBytes: holdBytes}}
+// Holding is the memory in which the writers of a task hold bytes back. A nil Holding has none.
+type Holding chan []byte
+
+const heldBlockSize = 256 << 10
+
+// NewHolding returns room for so many bytes, which is allocated when it is needed.
+func NewHolding(size int) Holding {
+	blocks := make(Holding, size/heldBlockSize)
+	for range cap(blocks) {
+		blocks <- nil
+	}
+	return blocks
+}
+
+// NewWriter returns a writer that waits for its place only when holding is full.
+func (f Format) NewWriter(holding Holding) *SegmentWriter {
+	w := &SegmentWriter{sink: sink{format: f, holding: holding}}
 	w.Writer = ifile.NewWriter(&w.sink, f.Codec, f.Layout())
 	return w
 }
@@ -54,27 +69,46 @@ func (w *SegmentWriter) Finish() (ifile.IndexRecord, error) {
 // sink takes a segment's bytes to their place. Encryption depends on the offset, so it comes last.
 type sink struct {
 	format    Format
-	holdBytes int
+	holding   Holding
 	place     Place
-	held      []byte
+	held      [][]byte
 	offset    int64
 	dst       io.Writer // nil until the offset is known
 	encrypter crypto.Writer
 }
 
 func (s *sink) Write(b []byte) (int, error) {
-	ready, err := s.flush(len(s.held)+len(b) > s.holdBytes)
+	rest := b
+	ready, err := s.flush(false)
+	if !ready && err == nil {
+		if rest = s.hold(b); len(rest) == 0 {
+			return len(b), nil
+		}
+		_, err = s.flush(true)
+	}
 	if err != nil {
 		return 0, err
 	}
-	if ready {
-		return s.dst.Write(b)
+	n, err := s.dst.Write(rest)
+	return len(b) - len(rest) + n, err
+}
+
+// hold keeps as much of b as there is room for, and returns the rest.
+func (s *sink) hold(b []byte) []byte {
+	for len(b) > 0 {
+		if len(s.held) == 0 || len(s.held[len(s.held)-1]) == heldBlockSize {
+			select {
+			case block := <-s.holding:
+				s.held = append(s.held, slices.Grow(block, heldBlockSize))
+			default:
+				return b
+			}
+		}
+		last := &s.held[len(s.held)-1]
+		n := min(len(b), heldBlockSize-len(*last))
+		*last, b = append(*last, b[:n]...), b[n:]
 	}
-	if s.held == nil {
-		s.held = make([]byte, 0, s.holdBytes)
-	}
-	s.held = append(s.held, b...)
-	return len(b), nil
+	return nil
 }
 
 // flush writes what was held back, if the place is ready or wait is set.
@@ -89,8 +123,11 @@ func (s *sink) flush(wait bool) (ready bool, err error) {
 			s.dst = &s.encrypter
 		}
 	}
-	if len(s.held) > 0 && err == nil {
-		_, err = s.dst.Write(s.held)
+	for _, block := range s.held {
+		if err == nil {
+			_, err = s.dst.Write(block)
+		}
+		s.holding <- block[:0]
 	}
 	s.held = s.held[:0]
 	return true, err

@@ -85,7 +85,7 @@ func groups() []group {
 			"mapreduce.job.output.value.class": hadoopIO + "LongWritable",
 		}
 		encrypted = props{"mapreduce.job.encrypted-intermediate-data": "true"}
-		python    = "python3 " + filepath.Join(testenv.Root(), "scripts", "benchmark", "words.py")
+		python    = "python3 -E " + filepath.Join(testenv.Root(), "scripts", "benchmark", "words.py")
 		trAndUniq = []string{"-mapper", `tr -s ' ' '\n'`, "-reducer", "uniq -c"}
 	)
 	sorting := func(in input, more ...props) mapTask { return mapTask{input: in, props: keyValue.With(more...)} }
