@@ -85,6 +85,9 @@ func (r *Reader) NextFrame() (frame []byte, keyStart, valueStart int, err error)
 // at hand, and returns their number.
 func (r *Reader) SkipRepeats(frame []byte) int {
 	size, rest := len(frame), r.buf[r.pos-len(frame):]
+	if size+8 <= len(rest) && size >= 8 && [8]byte(rest) != [8]byte(rest[size:]) {
+		return 0
+	}
 	// Comparing the bytes with themselves one frame later checks many copies at once.
 	skipped := 0
 	for step := 1; step > 0; {

@@ -71,15 +71,12 @@ func (g *Groups) NextValue() bool {
 		if !g.advance() {
 			return false
 		}
-		if g.grouping.Same == nil {
-			if string(g.key) != string(g.read) {
-				g.state = atBoundary
-				return false
-			}
-		} else if !g.grouping.Same(g.key, g.read) {
+		same := g.grouping.Same
+		if same == nil && string(g.key) != string(g.read) || same != nil && !same(g.key, g.read) {
 			g.state = atBoundary
 			return false
-		} else if g.grouping.KeyFollowsValues {
+		}
+		if same != nil && g.grouping.KeyFollowsValues {
 			g.key = append(g.key[:0], g.read...)
 		}
 	default:

@@ -63,7 +63,8 @@ func (m mapTask) prepare(b *bench) (contest, error) {
 		if err != nil {
 			return contest{}, err
 		}
-		nativeJob := job.With("mapreduce.job.map.output.collector.class=org.apache.hadoop.mapred.nativetask.NativeMapOutputCollectorDelegator")
+		nativeJob := job.With("mapreduce.job.map.output.collector.class=org.apache.hadoop.mapred.nativetask.NativeMapOutputCollectorDelegator",
+			"mapreduce.task.local.output.class=org.apache.hadoop.mapred.YarnOutputFiles")
 		c.sides = append(c.sides, side{nativeSide, func(out string) *exec.Cmd { return java.MapCommand(b.ctx, nativeJob, split, out) }})
 	}
 	return c, nil
