@@ -43,8 +43,11 @@ func (v *Values[V]) All() iter.Seq[V] {
 			return
 		}
 		for v.groups.NextValue() {
-			if !yield(gojob.Decode[V](v.class, v.loan.Of(v.groups.Value()))) {
-				return
+			value := gojob.Decode[V](v.class, v.loan.Of(v.groups.Value()))
+			for again := true; again; again = !v.loan.Checked && v.groups.NextRepeat() {
+				if !yield(value) {
+					return
+				}
 			}
 		}
 		v.ended = true

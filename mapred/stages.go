@@ -84,6 +84,7 @@ func (m mapping[KIn, VIn, K, V]) mapAll(types record.Types, in record.Reader, ou
 		} else if err != nil {
 			return err
 		}
+		out.emitter.Input = value
 		err = m.each(gojob.Decode[KIn](types.Key, keys.Of(key)), gojob.Decode[VIn](types.Value, values.Of(value)), out)
 		if err != nil {
 			return returnedBy(m.each, err)

@@ -18,6 +18,11 @@ func IsBytes[T any](v T) bool { return unsafe.Sizeof(v) == unsafe.Sizeof([]byte(
 
 func bytesOf[T any](v T) []byte { return *(*[]byte)(unsafe.Pointer(&v)) }
 
+// offsetIn returns where part starts in whole, or else a number beyond its capacity.
+func offsetIn(whole, part []byte) uintptr {
+	return uintptr(unsafe.Pointer(unsafe.SliceData(part))) - uintptr(unsafe.Pointer(unsafe.SliceData(whole)))
+}
+
 // bitsOf returns a number's bits, with zeros above them.
 func bitsOf[T any](v T) uint64 {
 	switch p := unsafe.Pointer(&v); unsafe.Sizeof(v) {

@@ -49,7 +49,11 @@ func (b *batch) drain(out record.Writer) (err error) {
 
 // Emitter takes a job's typed records to the engine. It keeps its first error.
 type Emitter struct {
+	// Input is the value that a mapper was last given.
+	Input []byte
+
 	batch
+	number    [16]byte
 	lastValue uint64 // the bits of the last run's value, if that is a number
 	limit     int
 	err       error
@@ -83,11 +87,22 @@ func Emit[K, V any](e *Emitter, key K, value V) error {
 		e.data, e.lastValue = Append(e.types.Value, e.data, value), bitsOf(value)
 		e.runs = append(e.runs, run{uint32(start), uint32(len(e.data)), uint32(len(e.edges))})
 	}
-	start := len(e.data)
 	if IsBytes(key) {
-		e.data = append(e.data, bytesOf(key)...)
+		return e.addKey(bytesOf(key))
+	}
+	return e.addKey(appendNumber(e.types.Key, e.number[:0], bitsOf(key)))
+}
+
+// addKey is apart from Emit because generic code, compiled in the job's package, inlines nothing of ours.
+func (e *Emitter) addKey(key []byte) error {
+	start := len(e.data)
+	// Most keys are short pieces of the input. Copying a fixed size spares a branch on their length.
+	const short = 16
+	if at := offsetIn(e.Input, key); len(key) <= short && at < uintptr(max(cap(e.Input)-short, 0)) && start+short <= cap(e.data) {
+		*(*[short]byte)(e.data[start : start+short]) = [short]byte(e.Input[at : at+short])
+		e.data = e.data[:start+len(key)]
 	} else {
-		e.data = appendNumber(e.types.Key, e.data, bitsOf(key))
+		e.data = append(e.data, key...)
 	}
 	e.edges = append(e.edges, uint32(start), uint32(len(e.data)))
 	if e.size() >= e.limit || e.task.Idle() {

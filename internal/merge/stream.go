@@ -31,7 +31,8 @@ type Stream struct {
 
 	current *Record
 	repeats int // of current, still to come
-	unseen  int // bytes since the task last heard of any
+
+	read, nextReport int64
 }
 
 func (s *Stream) Next() (key, value []byte, err error) {
@@ -52,6 +53,18 @@ func (s *Stream) Next() (key, value []byte, err error) {
 	return s.current.Key, s.current.Value, nil
 }
 
+// Repeat makes the stream a record.Repeater. It leaves it to Next to tell the task of work.
+func (s *Stream) Repeat() bool {
+	if s.repeats == 0 || s.task != nil && s.task.Idle() {
+		return false
+	}
+	s.repeats--
+	return true
+}
+
+// BytesRead is the size of the frames so far.
+func (s *Stream) BytesRead() int64 { return s.read }
+
 // CopyTo writes all the records to w, without taking them apart.
 func (s *Stream) CopyTo(w *ifile.Writer) error {
 	for {
@@ -71,8 +84,8 @@ func (s *Stream) nextRecord() (*Record, error) {
 	if r == nil {
 		return nil, err
 	}
-	if s.unseen += len(r.Frame) * r.Count; s.unseen >= bytesPerReport && s.task != nil {
-		s.unseen = 0
+	if s.read += int64(len(r.Frame) * r.Count); s.read >= s.nextReport && s.task != nil {
+		s.nextReport = s.read + bytesPerReport
 		if err := s.task.Worked(); err != nil {
 			return nil, err
 		}

@@ -8,6 +8,7 @@ package record
 //	return groups.Err()
 type Groups struct {
 	in       Reader
+	repeater Repeater // nil unless a repeat is sure to continue its group
 	grouping Grouping
 
 	key        []byte // a copy: it outlives the reader's next step
@@ -41,7 +42,11 @@ const (
 
 // NewGroups groups the records of in.
 func NewGroups(in Reader, grouping Grouping) *Groups {
-	return &Groups{in: in, grouping: grouping}
+	g := &Groups{in: in, grouping: grouping}
+	if grouping.Same == nil {
+		g.repeater, _ = in.(Repeater)
+	}
+	return g
 }
 
 // NextGroup skips what is left of the group and moves to the next.
@@ -62,8 +67,20 @@ func (g *Groups) NextGroup() bool {
 	return true
 }
 
+// NextRepeat is NextValue if the next record is known to be a copy of this one. Otherwise it stays.
+func (g *Groups) NextRepeat() bool {
+	if g.state != inGroup || g.repeater == nil || !g.repeater.Repeat() {
+		return false
+	}
+	g.valueCount++
+	return true
+}
+
 // NextValue moves to the group's next value.
 func (g *Groups) NextValue() bool {
+	if g.NextRepeat() {
+		return true
+	}
 	switch g.state {
 	case atFirst:
 		g.state = inGroup

@@ -17,6 +17,12 @@ type Reader interface {
 	Next() (key, value []byte, err error)
 }
 
+// Repeater is a Reader that knows when a record comes several times in a row.
+type Repeater interface {
+	// Repeat moves on to a copy of the last record, whose bytes stay valid. It may decline.
+	Repeat() bool
+}
+
 // IsEnd reports whether a Reader's error is its regular end. An error that merely wraps io.EOF,
 // such as that of a cut connection, is not.
 func IsEnd(err error) bool { return err == io.EOF } //nolint:errorlint // see above

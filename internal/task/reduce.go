@@ -32,7 +32,7 @@ func RunReduce(a *Attempt, p *plan.Reduce, source shuffle.Source) error {
 		}
 		defer func() { err = errors.Join(err, sorted.Close()) }()
 		a.SetStatus("reduce > reduce")
-		in := &reduceInput{task: a.Task, sorted: sorted}
+		in := &reduceInput{task: a.Task, Input: sorted}
 		in.groups = record.NewGroups(in, p.Grouping)
 		in.report()
 		return a.WritePart(p.Output, p.OutputTypes, counters.ReduceOutputRecords, func(out record.Writer) error {
@@ -47,31 +47,27 @@ func RunReduce(a *Attempt, p *plan.Reduce, source shuffle.Source) error {
 
 // reduceInput keeps a reduce's progress and input counters.
 type reduceInput struct {
-	task   *stage.Task
-	sorted *shuffle.Input
-	groups *record.Groups
-	// read is about the part of sorted.RawBytes that has been read.
-	read, nextReport int64
+	*shuffle.Input
+	task       *stage.Task
+	groups     *record.Groups
+	nextReport int64
 }
 
 func (r *reduceInput) Next() (key, value []byte, err error) {
-	if r.read >= r.nextReport || r.task.Idle() {
+	if r.BytesRead() >= r.nextReport || r.task.Idle() {
 		r.report()
 		if err := r.task.Worked(); err != nil {
 			return nil, nil, err
 		}
 	}
-	const usualFraming = 4
-	key, value, err = r.sorted.Next()
-	r.read += int64(len(key) + len(value) + usualFraming)
-	return key, value, err
+	return r.Input.Next()
 }
 
 func (r *reduceInput) report() {
-	r.nextReport = r.read + 256<<10
+	r.nextReport = r.BytesRead() + 256<<10
 	groups, values := r.groups.Counts()
 	r.task.Counters.Counter(counters.ReduceInputGroups).Store(groups)
 	r.task.Counters.Counter(counters.ReduceInputRecords).Store(values)
-	done := min(float64(r.read)/float64(max(r.sorted.RawBytes, 1)), 1)
+	done := min(float64(r.BytesRead())/float64(max(r.RawBytes, 1)), 1)
 	r.task.SetProgress(stage.Reducing, (2+done)*shuffle.PhaseShare)
 }
