@@ -50,7 +50,7 @@ func TestSpillLargestBuffer(t *testing.T) {
 
 func TestSpillBlocksThatDoNotCompress(t *testing.T) {
 	noise := make([]byte, 3_000_000)
-	rand.NewChaCha8([32]byte{}).Read(noise)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(noise) // it never fails
 	in := wholeFile(tempFile(t, "in", noise))
 	for _, codec := range []string{"SnappyCodec", "Lz4Codec"} {
 		for _, buffer := range []string{"1024", "262144"} {

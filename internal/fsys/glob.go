@@ -163,7 +163,7 @@ func compileElement(text string) (globElement, error) {
 	groups := 0
 	for i := 0; i < len(text); i++ {
 		c := text[i : i+1]
-		wild = wild || strings.Contains("*?[{", c)
+		wild = wild || strings.ContainsAny(c, "*?[{")
 		translated := c
 		switch {
 		case c == `\`:

@@ -83,7 +83,7 @@ func (e *encoder) sendBlocks() error {
 	// Whole pages fill the pipe best, so the odd bytes wait for the next block.
 	whole := len(block) - len(block)%blockSize
 	err := e.send(block[:whole])
-	e.block = append(block[:0], block[whole:]...)
+	e.block = block[:copy(block, block[whole:])]
 	return err
 }
 

@@ -123,13 +123,14 @@ func readCounters(d *wire.Decoder) map[string]map[string]int64 {
 		d.Fail("counters of version %d", version)
 	}
 	for range d.Count(d.VInt()) {
-		if d.VInt() == fileSystemGroup {
+		switch {
+		case d.VInt() == fileSystemGroup:
 			for range d.Count(d.VInt()) {
 				byOrdinal(counters.FileSystemGroup, d.NullableString()+"_", fileSystemCounters)
 			}
-		} else if d.VInt() == taskGroupID {
+		case d.VInt() == taskGroupID:
 			byOrdinal(counters.TaskGroup, "", taskCounters)
-		} else {
+		default:
 			byOrdinal("", "", nil)
 		}
 	}
