@@ -53,6 +53,15 @@ func (c *Conf) Set(name, value string) {
 	}
 }
 
+// Define sets each NAME=VALUE in turn, as -D does, and returns c.
+func (c *Conf) Define(settings ...string) *Conf {
+	for _, setting := range settings {
+		name, value, _ := strings.Cut(setting, "=")
+		c.Set(name, value)
+	}
+	return c
+}
+
 // Unset removes a property.
 func (c *Conf) Unset(name string) {
 	names := c.aliases(name)

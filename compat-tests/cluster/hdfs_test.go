@@ -33,10 +33,7 @@ func siteConf(t *testing.T, c *Cluster, properties ...string) *jobconf.Conf {
 	conf, err := jobconf.LoadSite([]string{filepath.Join(c.Dir, "conf")})
 	must(t, err)
 	conf.Set("dfs.client.retry.window.base", "20")
-	for _, property := range properties {
-		name, value, _ := strings.Cut(property, "=")
-		conf.Set(name, value)
-	}
+	conf.Define(properties...)
 	return conf
 }
 

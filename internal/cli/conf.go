@@ -33,10 +33,7 @@ func (o *confOptions) load() (*jobconf.Conf, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, define := range o.defines {
-		name, value, _ := strings.Cut(define, "=")
-		conf.Set(name, value)
-	}
+	conf.Define(o.defines...)
 	return conf, nil
 }
 

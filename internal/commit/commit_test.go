@@ -5,7 +5,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -17,14 +16,7 @@ import (
 	"gochild/jobconf"
 )
 
-func confWith(properties ...string) *jobconf.Conf {
-	conf := jobconf.New()
-	for _, property := range properties {
-		name, value, _ := strings.Cut(property, "=")
-		conf.Set(name, value)
-	}
-	return conf
-}
+func confWith(properties ...string) *jobconf.Conf { return jobconf.New().Define(properties...) }
 
 func tree(t *testing.T, dir string) map[string]string {
 	t.Helper()

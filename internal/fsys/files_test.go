@@ -16,14 +16,7 @@ import (
 	"gochild/jobconf"
 )
 
-func confWith(properties ...string) *jobconf.Conf {
-	conf := jobconf.New()
-	for _, property := range properties {
-		name, value, _ := strings.Cut(property, "=")
-		conf.Set(name, value)
-	}
-	return conf
-}
+func confWith(properties ...string) *jobconf.Conf { return jobconf.New().Define(properties...) }
 
 func filesWith(properties ...string) *Files { return New(confWith(properties...), Options{User: "u"}) }
 

@@ -12,14 +12,7 @@ import (
 	"gochild/jobconf"
 )
 
-func siteOf(settings ...string) *jobconf.Conf {
-	conf := jobconf.New()
-	for _, setting := range settings {
-		name, value, _ := strings.Cut(setting, "=")
-		conf.Set(name, value)
-	}
-	return conf
-}
+func siteOf(settings ...string) *jobconf.Conf { return jobconf.New().Define(settings...) }
 
 func TestSiteSettingsSurvive(t *testing.T) {
 	const plain, ownJVM = `JAVA_HOME=$JAVA_HOME \$(command -v ./gochild) $JAVA_HOME`, `JAVA_HOME=/jdk \$(command -v ./gochild) /jdk`

@@ -34,10 +34,7 @@ func (o *Options) Conf() (*jobconf.Conf, error) {
 	if o.FileSystem != "" {
 		conf.Set("fs.defaultFS", o.FileSystem)
 	}
-	for _, property := range o.Properties {
-		name, value, _ := strings.Cut(property, "=")
-		conf.Set(name, value)
-	}
+	conf.Define(o.Properties...)
 	if err := errors.Join(o.setPaths(conf), o.setShipped(conf), o.setFormats(conf), o.setStages(conf)); err != nil {
 		return nil, err
 	}

@@ -21,14 +21,7 @@ const (
 	twoReducers = "mapreduce.job.reduces=2"
 )
 
-func confOf(settings ...string) *jobconf.Conf {
-	conf := jobconf.New()
-	for _, setting := range settings {
-		name, value, _ := strings.Cut(setting, "=")
-		conf.Set(name, value)
-	}
-	return conf
-}
+func confOf(settings ...string) *jobconf.Conf { return jobconf.New().Define(settings...) }
 
 func blamed(reasons []*handover.Reason) string {
 	var properties []string

@@ -64,10 +64,7 @@ func newTrial(t testing.TB, commandLine string, settings ...string) *trial {
 	for _, property := range []string{mapCommand, combineCommand, reduceCommand} {
 		r.Conf.Set(property, url.QueryEscape(commandLine))
 	}
-	for _, setting := range settings {
-		name, value, _ := strings.Cut(setting, "=")
-		r.Conf.Set(name, value)
-	}
+	r.Conf.Define(settings...)
 	return r
 }
 

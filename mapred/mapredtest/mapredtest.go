@@ -118,10 +118,7 @@ func run[K, V mapred.Writable](ctx context.Context, spec *gojob.Spec, inputs []s
 	// A small buffer makes a modest input spill, and the combiner meet its own output.
 	conf.Set("mapreduce.task.io.sort.mb", "1")
 	conf.Set("mapreduce.map.combine.minspills", "2")
-	for _, property := range spec.Properties {
-		name, value, _ := strings.Cut(property, "=")
-		conf.Set(name, value)
-	}
+	conf.Define(spec.Properties...)
 	conf.Set(gojob.InputFormat, "org.apache.hadoop.mapred.SequenceFileInputFormat")
 	conf.Set(gojob.OutputFormat, "org.apache.hadoop.mapred.SequenceFileOutputFormat")
 	conf.Set("mapreduce.input.fileinputformat.inputdir", strings.Join(inputs, ","))
