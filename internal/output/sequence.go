@@ -2,6 +2,7 @@ package output
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 
 	"gochild/internal/codec"
@@ -9,6 +10,7 @@ import (
 	"gochild/internal/handover"
 	"gochild/internal/record"
 	"gochild/internal/seqfile"
+	"gochild/internal/writable"
 	"gochild/jobconf"
 )
 
@@ -21,10 +23,48 @@ type sequenceFormat struct {
 	naming
 	keyClass, valueClass string
 	options              seqfile.Options
+	// header, if set, holds the file's classes, of which the records are the serialized bytes.
+	header *record.Types
 }
 
 // SequenceFile is SequenceFileOutputFormat.
 func SequenceFile(conf *jobconf.Conf, api API) (Format, error) {
+	f, err := newSequence(conf, api)
+	if err != nil {
+		return nil, err
+	}
+	return f, nil
+}
+
+// SequenceFileAsBinary is SequenceFileAsBinaryOutputFormat.
+func SequenceFileAsBinary(conf *jobconf.Conf, api API) (Format, error) {
+	f, err := newSequence(conf, api)
+	if err != nil {
+		return nil, err
+	}
+	if f.options.Compression == seqfile.Record {
+		return nil, fmt.Errorf("%s.type: SequenceFileAsBinaryOutputFormat takes BLOCK or NONE, not RECORD", compressProperty)
+	}
+	key, keyErr := binaryClass(conf, "key", keyClassProperty, f.keyClass)
+	value, valueErr := binaryClass(conf, "value", valueClassProperty, f.valueClass)
+	f.header = &record.Types{Key: key, Value: value}
+	return f, errors.Join(keyErr, valueErr)
+}
+
+// binaryClass returns a class for the header, with no prefix. Java loads the job's class even
+// if the format has its own.
+func binaryClass(conf *jobconf.Conf, part, jobProperty, jobClass string) (*writable.Type, error) {
+	property := "mapreduce.output.seqbinaryoutputformat." + part + ".class"
+	class := conf.Trimmed(property, jobClass)
+	for _, named := range [][2]string{{jobProperty, jobClass}, {property, class}} {
+		if _, known := writable.ByClass(named[1]); !known {
+			return nil, handover.Because(named[0], "%s has no native implementation", named[1])
+		}
+	}
+	return &writable.Type{Class: class, Size: writable.Variable}, nil
+}
+
+func newSequence(conf *jobconf.Conf, api API) (*sequenceFormat, error) {
 	c, err := outputCodec(conf, codec.Default)
 	if err != nil {
 		return nil, err
@@ -56,6 +96,10 @@ func SequenceFile(conf *jobconf.Conf, api API) (Format, error) {
 func (f *sequenceFormat) Accepts(types record.Types) error {
 	const problem = "is %s, but the records for the SequenceFile hold %s"
 	switch {
+	case f.header != nil && types != record.Types{Key: writable.Bytes, Value: writable.Bytes}:
+		return handover.Because("", "SequenceFileAsBinaryOutputFormat takes BytesWritable, not %s and %s", types.Key.Class, types.Value.Class)
+	case f.header != nil:
+		return nil
 	case types.Key.Class != f.keyClass:
 		return handover.Because(keyClassProperty, problem, f.keyClass, types.Key.Class)
 	case types.Value.Class != f.valueClass:
@@ -70,7 +114,7 @@ func (f *sequenceFormat) Create(files *fsys.Files, part Part, types record.Types
 		return nil, err
 	}
 	options := f.options
-	options.Types = types
+	options.Types = *cmp.Or(f.header, &types)
 	return &sequenceWriter{seqfile.NewWriter(s, options), s}, nil
 }
 

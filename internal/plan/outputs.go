@@ -18,15 +18,19 @@ func outputRows() []row[output.Format] {
 func baseOutputRows() []row[output.Format] {
 	text := func(u use) (output.Format, error) { return output.Text(u.conf, outputAPI(u)) }
 	sequence := func(u use) (output.Format, error) { return output.SequenceFile(u.conf, outputAPI(u)) }
+	binary := func(u use) (output.Format, error) { return output.SequenceFileAsBinary(u.conf, outputAPI(u)) }
+	const binaryNote = "The file's keys and values must be of built-in classes."
 	tera := func(u use) (output.Format, error) { return output.Tera(u.conf), nil }
 	return []row[output.Format]{
 		{mapred + "TextOutputFormat", oldAPI, "", text},
 		{mapreduce + "lib.output.TextOutputFormat", newAPI, "", text},
 		{mapred + "SequenceFileOutputFormat", oldAPI, "", sequence},
 		{mapreduce + "lib.output.SequenceFileOutputFormat", newAPI, "", sequence},
+		{mapred + "SequenceFileAsBinaryOutputFormat", oldAPI, binaryNote, binary},
+		{mapreduce + "lib.output.SequenceFileAsBinaryOutputFormat", newAPI, binaryNote, binary},
 		{mapred + "lib.NullOutputFormat", oldAPI, "", always(output.Null())},
 		{mapreduce + "lib.output.NullOutputFormat", newAPI, "", always(output.Null())},
-		{examples + "terasort.TeraOutputFormat", newAPI, "the file is closed with no hsync", tera},
+		{examples + "terasort.TeraOutputFormat", newAPI, "", tera},
 	}
 }
 
