@@ -13,6 +13,8 @@ func TestDumpPrintsHadoopsOutput(t *testing.T) {
 	}{
 		{[]string{golden("pairs")}, "0\tcaf\\xe9\tLatin-1"},
 		{[]string{golden("words")}, "0\tkey\t21"},
+		{[]string{golden("words", "file.out")}, "0\tkey\t21"},
+		{[]string{golden("words", "file.out.index")}, "0\tkey\t21"},
 		{[]string{golden("offsets")}, "0\t0\tcafé\\tafter a byte order mark"},
 		{[]string{"--json", golden("words")}, `{"partition":0,"key":"key","value":21}`},
 		{[]string{"--conf", golden("numbers", "job.xml"), golden("numbers")}, "1\t-10\t0.0"},

@@ -121,6 +121,14 @@ func TestWrongUsage(t *testing.T) {
 	}
 }
 
+func TestOneDashIsExplained(t *testing.T) {
+	for line, want := range map[string]string{"map -conf job.xml": "--conf", "dump -index=true out": "--index", "dump -x": "unknown"} {
+		if status, _, stderr := invoke(t.Context(), line); status != exitUsage || !strings.Contains(stderr, want) {
+			t.Errorf("%q: status %d: %s", line, status, stderr)
+		}
+	}
+}
+
 func TestExplainSummarizesAFolder(t *testing.T) {
 	enterFolderWith(t, map[string]string{
 		"done/1/job_1_conf.xml": javaJob, "done/2/job_2_conf.xml": javaJob, "done/2/job_2.jhist": "{", "done/job.xml": identityJob, "cut.xml": "<a>",

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"gochild/internal/handover"
 )
@@ -38,6 +39,7 @@ func Execute(ctx context.Context, root *cobra.Command, args []string) int {
 		}
 	}
 	addCompletion(root)
+	root.SetFlagErrorFunc(explainOneDash)
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.SetArgs(append([]string{}, args...)) // nil would mean os.Args
 	command, err := root.ExecuteContextC(ctx)
@@ -55,4 +57,14 @@ func Execute(ctx context.Context, root *cobra.Command, args []string) int {
 	}
 	command.PrintErrf("%s: %s\n", name, err)
 	return exitFailed
+}
+
+// explainOneDash is for those who carry Streaming's spelling of options over from run.
+func explainOneDash(command *cobra.Command, err error) error {
+	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
+		if name, _, _ := strings.Cut(unknown.GetSpecifiedShortnames(), "="); command.Flag(name) != nil {
+			return fmt.Errorf("write -%[1]s with two dashes: --%[1]s", name)
+		}
+	}
+	return err
 }

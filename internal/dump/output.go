@@ -10,6 +10,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"gochild/crypto"
 	"gochild/ifile"
@@ -26,9 +27,15 @@ type Output struct {
 	file *os.File
 }
 
-// Open opens the map output in dir.
-func Open(dir string) (*Output, error) {
-	indexFile, err := os.Open(filepath.Join(dir, "file.out.index"))
+// Open opens a map output, given its folder or either of its files.
+func Open(path string) (*Output, error) {
+	if info, err := os.Stat(path); err != nil {
+		return nil, err
+	} else if info.IsDir() {
+		path = filepath.Join(path, "file.out")
+	}
+	path = strings.TrimSuffix(path, ".index")
+	indexFile, err := os.Open(path + ".index")
 	if err != nil {
 		return nil, err
 	}
@@ -37,7 +44,7 @@ func Open(dir string) (*Output, error) {
 	if o.Index, err = ifile.ReadIndex(indexFile); err != nil {
 		return nil, fmt.Errorf("%s: %w", indexFile.Name(), err)
 	}
-	if o.file, err = os.Open(filepath.Join(dir, "file.out")); err != nil {
+	if o.file, err = os.Open(path); err != nil {
 		return nil, err
 	}
 	return o, nil

@@ -42,7 +42,7 @@ func nameserviceOf(conf *jobconf.Conf, root Path) (nameservice, error) {
 		callTimeout:    milliseconds(conf, "ipc.client.rpc-timeout.ms", 2*time.Minute),
 	}
 	if n.name == "" {
-		return n, fmt.Errorf("%s names no namenode: write hdfs://HOST:PORT/..., or set fs.defaultFS", root)
+		return n, fmt.Errorf("%s names no namenode: write hdfs://HOST:PORT/..., or set fs.defaultFS in $HADOOP_CONF_DIR/core-site.xml", root)
 	}
 	property := "dfs.client.failover.proxy.provider." + n.name
 	class := conf.Trimmed(property, "")

@@ -98,6 +98,9 @@ func (j *Job) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if path := findUTF16(splits); path != "" {
+		j.Log.Warn(path + " looks like UTF-16, but Hadoop's formats read text as UTF-8; convert it with iconv -f UTF-16 -t UTF-8")
+	}
 	committer, err := commit.NewJob(j.Conf, j.files)
 	if err != nil {
 		return err

@@ -37,7 +37,7 @@ func (p *process) describeExit() string {
 func (e *execution) failure(l *launch, sent int64, err error) error {
 	var cause string
 	if errors.As(err, new(exitError)) {
-		cause = l.scriptFault(e.exitCode() == 127)
+		cause = cmp.Or(l.scriptFault(e.exitCode() == 127), l.shellFault())
 	}
 	details := e.describe(e.task, cause) + fmt.Sprintf("\n  records: %d sent, %d received", sent, e.received)
 	if tail := e.reporter.tail; len(tail) > 0 {
@@ -98,6 +98,8 @@ func (l *launch) scriptFault(notFound bool) string {
 	line, isScript := strings.CutPrefix(line, "#!")
 	words := strings.Fields(line)
 	switch {
+	case !isScript && slices.Contains([]string{".py", ".rb", ".pl"}, filepath.Ext(script)):
+		return script + " has no #! line, so /bin/sh ran it; add one, or name its interpreter in the command"
 	case !isScript || len(words) == 0 || !notFound:
 		return ""
 	case strings.HasSuffix(line, "\r"):
@@ -106,6 +108,16 @@ func (l *launch) scriptFault(notFound bool) string {
 		return fmt.Sprintf("the interpreter %s, which %s names after #!, does not exist", words[0], script)
 	case filepath.Base(words[0]) == "env" && len(words) == 2 && !filepath.IsAbs(findProgram(l.dir, l.path(), words[1])):
 		return fmt.Sprintf("the interpreter %s, which %s names after #!, is not on PATH", words[1], script)
+	}
+	return ""
+}
+
+// shellFault looks for a command line that was written for a shell.
+func (l *launch) shellFault() string {
+	for _, arg := range l.args[1:] {
+		if arg == "|" || arg == "&&" {
+			return "no shell runs the command, so " + arg + " is only an argument; write sh -c '...'"
+		}
 	}
 	return ""
 }

@@ -172,6 +172,13 @@ func TestPlainCauses(t *testing.T) {
 	_, err := newTrial(t, "no-such-program").tryMap(nil)
 	mustContain(t, err, "neither in the work directory nor on PATH")
 
+	_, err = newTrial(t, "cat | no-such-file").tryMap(nil)
+	mustContain(t, err, "| is only an argument")
+	python := newTrial(t, "job.py")
+	python.ship("job.py", "print(1)\n")
+	_, err = python.tryMap(nil)
+	mustContain(t, err, "job.py has no #! line")
+
 	plain := filepath.Join(t.TempDir(), "plain")
 	same(t, os.WriteFile(plain, nil, 0o644), nil)
 	_, err = newTrial(t, plain).tryMap(nil)
