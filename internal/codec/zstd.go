@@ -16,8 +16,13 @@ const (
 	zstdMaxWindow = 128 << 20
 )
 
-func newZstd(conf *jobconf.Conf, _ purpose) (algorithm, error) {
-	level := zstd.EncoderLevelFromZstd(conf.Int("io.compression.codec.zstd.level", 3))
+func newZstd(conf *jobconf.Conf, use purpose) (algorithm, error) {
+	const hadoopsDefault = 3
+	stated := conf.Int("io.compression.codec.zstd.level", hadoopsDefault)
+	level := zstd.EncoderLevelFromZstd(stated)
+	if stated == hadoopsDefault && use == forMapOutput {
+		level = zstd.SpeedFastest
+	}
 	// The library's best level takes 34 MiB for each stream.
 	level = min(level, zstd.SpeedBetterCompression)
 	return algorithm{

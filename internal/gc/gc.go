@@ -4,12 +4,24 @@ package gc
 import (
 	"runtime"
 	"runtime/debug"
+	"runtime/metrics"
 )
 
-// Tune lets a process start with no collection, and then keeps its garbage small. A task's
-// records live outside the heap, and most tasks end before it holds the first 10 MiB.
+// A task's records live outside the heap, and most tasks end before it holds this much.
+const smallHeap = 10 << 20
+
+// Tune lets the heap grow to smallHeap with no collection, and beyond that by half of what is live.
 func Tune() {
-	const first, later = 250, 50 // the least heap is 4 MiB times this percentage
-	debug.SetGCPercent(first)
-	runtime.AddCleanup(new(*byte), func(percent int) { debug.SetGCPercent(percent) }, later)
+	const least, most = 50, 100 * smallHeap / (4 << 20) // the least heap is 4 MiB times the percentage
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	var afterCollection func(struct{})
+	set := func(percent int) {
+		debug.SetGCPercent(min(max(percent, least), most))
+		runtime.AddCleanup(new(*byte), afterCollection, struct{}{})
+	}
+	afterCollection = func(struct{}) {
+		metrics.Read(live)
+		set(int(100*smallHeap/max(live[0].Value.Uint64(), 1)) - 100)
+	}
+	set(most)
 }

@@ -15,8 +15,8 @@ const truncateLimit = "stream.jobconf.truncate.limit"
 // environment builds a command's environment as PipeMapRed.configure does. Each of these
 // overrides those before it: the inherited variables, the job's properties, -cmdenv, TMPDIR.
 func environment(inherited []string, taskConf *jobconf.Conf, log *slog.Logger) ([]string, error) {
-	var env []string
-	places := map[string]int{}
+	const usualCount = 1500
+	env, places := make([]string, 0, usualCount), make(map[string]int, usualCount)
 	set := func(variable string) {
 		name, _, ok := strings.Cut(variable, "=")
 		if !ok {
@@ -39,13 +39,15 @@ func environment(inherited []string, taskConf *jobconf.Conf, log *slog.Logger) (
 	conf := taskConf.Clone()
 	conf.SetDeprecatedProperties()
 	limit := conf.Int(truncateLimit, -1)
+	var name []byte
 	for property := range conf.All() {
-		name, value := variableName(property), conf.Get(property, "")
+		name = appendVariableName(name[:0], property)
+		value := conf.Get(property, "")
 		if limit >= 0 && javaLength(value) > limit {
 			log.Warn(fmt.Sprintf("Environment variable %s truncated to %d to fit system limits", name, limit))
 			value = javaPrefix(value, limit)
 		}
-		set(name + "=" + value)
+		set(string(name) + "=" + value)
 	}
 	for variable := range strings.SplitSeq(conf.Get("stream.addenvironment", ""), " ") {
 		set(variable)
@@ -61,9 +63,8 @@ func environment(inherited []string, taskConf *jobconf.Conf, log *slog.Logger) (
 	return env, conf.Err()
 }
 
-// variableName puts _ for each Java char of a property's name that is no ASCII letter or digit.
-func variableName(property string) string {
-	name := make([]byte, 0, len(property))
+// appendVariableName puts _ for each Java char of a property's name that is no ASCII letter or digit.
+func appendVariableName(name []byte, property string) []byte {
 	for _, r := range property {
 		if '0' <= r && r <= '9' || 'A' <= r && r <= 'Z' || 'a' <= r && r <= 'z' {
 			name = append(name, byte(r))
@@ -71,7 +72,7 @@ func variableName(property string) string {
 			name = append(name, "__"[:utf16.RuneLen(r)]...)
 		}
 	}
-	return string(name)
+	return name
 }
 
 // javaLength is String.length.
