@@ -27,6 +27,8 @@ const (
 	sortScratchBytes = 13 << 20
 	heldBackBytes    = 4 << 20
 	maxThreads       = 8
+	// freeThreads have their own buffers beyond io.sort.mb too. Those of the others come out of it.
+	freeThreads = 2
 )
 
 // tinyMapBytes is how much of a buffer is used before huge pages pay.
@@ -75,6 +77,14 @@ func foldsSums(s *plan.Shuffle) bool {
 	return s.Combiner != nil && s.Combiner.Sums && s.CombineGrouping.Same == nil && s.Order.Exact
 }
 
+// threadBytes is about what one more thread takes to read and write.
+func threadBytes(s *plan.Shuffle) int {
+	if s.Codec != nil {
+		return 5 << 20
+	}
+	return 2 << 20
+}
+
 // hasLongSortKeys reports whether a record's sort key may take as much room as the record.
 func hasLongSortKeys(s *plan.Shuffle) bool {
 	return s.Order.AppendSortKey != nil && s.Types.Key.Prefix != writable.NoPrefix
@@ -88,11 +98,12 @@ func New(merger *merge.Merger, s *plan.Shuffle, partitioner stage.Partitioner, l
 		task: t, shuffle: s, partitioner: partitioner, merger: merger, layout: merger.Format.Layout(),
 		holding: merge.NewHolding(heldBackBytes), sorters: make(chan *sorter, threads),
 	}
-	lent := 0 // by the buffer to the sorters
+	lent := 0 // by the buffer, to the sorters and the threads
 	if hasLongSortKeys(s) {
 		lent = min(int(s.SortBytes)/8, sortScratchBytes)
 	}
 	c.scratchBytes = (sortScratchBytes + lent) / threads
+	lent += min(max(threads-freeThreads, 0)*threadBytes(s), int(s.SortBytes)/3)
 	quota := (int(s.SortBytes) - lent) / lanes
 	extent := extentSize(quota, s.Partitions)
 	quota = max(quota, 2*s.Partitions*extent)
