@@ -212,7 +212,8 @@ func TestCancellationReachesAMapperThatOnlyEmits(t *testing.T) {
 	job := mapred.NewJob(func(_ mapred.Long, line mapred.Text, out *counts) error {
 		cancel(errors.New("enough"))
 		<-out.Task().Context().Done()
-		for out.Emit(line, 1) == nil {
+		for err := error(nil); err == nil; {
+			err = out.Emit(line, 1)
 		}
 		if out.Task().KeepAlive() == nil {
 			t.Error("KeepAlive does not say that the task must stop")

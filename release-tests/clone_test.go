@@ -1,6 +1,7 @@
 package release
 
 import (
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -29,6 +30,15 @@ func clone(t *testing.T) string {
 	t.Helper()
 	if testing.Short() {
 		t.Skip("builds from nothing")
+	}
+	// go test reuses a result until a folder changes that the test's own process has read.
+	if err := filepath.WalkDir(testenv.Root(), func(_ string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() && entry.Name() == ".git" {
+			return fs.SkipDir
+		}
+		return err
+	}); err != nil {
+		t.Fatal(err)
 	}
 	dir := t.TempDir()
 	shell(t, dir, `unset "${!GIT_@}"

@@ -26,7 +26,8 @@ func TestKeptBytesAreSpoiled(t *testing.T) {
 		return cut(offset, text, out)
 	}, func(key mapred.Text, all *values, out *texts) error {
 		var value mapred.Text
-		for value = range all.All() {
+		for each := range all.All() {
+			value = each
 		}
 		lastKey = key
 		return out.Emit(key, value)
