@@ -19,7 +19,7 @@ func TestVersions(t *testing.T) {
 		{"2.10.2", "authentication"}, {"3.3.6", "integrity"}, {"3.4.2", "privacy"}, {"3.5.0", "authentication"},
 	} {
 		t.Run(release.version, func(t *testing.T) {
-			c := Start(t, "CLUSTER_VERSION="+release.version, fmt.Sprint("CLUSTER_PORT=", 24000+20*i),
+			c := Start(t, "CLUSTER_VERSION="+release.version, fmt.Sprint("CLUSTER_PORT=", 25000+20*i),
 				"CLUSTER_SITE=core hadoop.rpc.protection="+release.protection)
 			line := c.TempDir() + "/line"
 			c.Put(t, line, []byte("one line\n"))
