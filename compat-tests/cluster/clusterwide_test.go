@@ -107,7 +107,7 @@ func testSmallContainers(t *testing.T, c *Cluster, in string) {
 			"mapred.child.java.opts=-Xmx64m", "mapreduce.task.io.sort.mb=8", "mapreduce.job.maps=1").With(0, conf...)
 	}
 	runUnaware(t, c, job(704)).MustBeNative(t, Maps|Reduces)
-	for size := 640; ; size -= 128 {
+	for size := 640; size > 0; size -= 128 {
 		java := c.Submit(t, job(size, "mapreduce.map.maxattempts=1", "mapreduce.reduce.maxattempts=1")).Wait(t)
 		if java.Err != nil {
 			if size == 640 || !strings.Contains(java.Output, "memory limit") {
@@ -117,6 +117,7 @@ func testSmallContainers(t *testing.T, c *Cluster, in string) {
 		}
 		t.Logf("%d MiB: %d native maps", size, runUnaware(t, c, job(size)).Counters["NATIVE_MAPS"])
 	}
+	t.Error("the node manager never killed Java, so it does not check memory")
 }
 
 // testExamples runs all but dbcount, which needs a database, and sudoku, which runs no job.
