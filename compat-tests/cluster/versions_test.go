@@ -62,7 +62,7 @@ func testOlderBehaviour(t *testing.T, c *Cluster, _ string) {
 	c.Put(t, in+"/text", []byte("text\n"))
 	run := func(native Tasks) (*Result, string) {
 		out := c.TempDir()
-		job := c.Streaming("-input", in, "-output", out, "-mapper", "sh -c 'cat; printenv own'",
+		job := c.Streaming("-input", in, "-output", out, "-mapper", "sh -c 'cat; printenv own'", "-reducer", "cat",
 			"-outputformat", "org.apache.hadoop.mapred.SequenceFileOutputFormat").With(native, "own=${env.USER}", "mapreduce.job.maps=2")
 		job.Lenient = true
 		result, part := c.Run(t, job), c.Parts(t, out)["part-00000"]
