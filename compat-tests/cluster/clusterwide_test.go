@@ -110,7 +110,7 @@ func testSmallContainers(t *testing.T, c *Cluster, in string) {
 	for size := 640; size > 0; size -= 128 {
 		java := c.Submit(t, job(size, "mapreduce.map.maxattempts=1", "mapreduce.reduce.maxattempts=1")).Wait(t)
 		if java.Err != nil {
-			if size == 640 || !strings.Contains(java.Output, "memory limit") {
+			if size == 640 || !strings.Contains(fmt.Sprint(java.Failed()), "memory limit") {
 				t.Errorf("Java failed in %d MiB:\n%s", size, java.Output)
 			}
 			return

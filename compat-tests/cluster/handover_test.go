@@ -27,6 +27,9 @@ func mustHandOver(t *testing.T, result *Result, reason string) {
 	result.MustBeNative(t, 0)
 	for _, a := range result.Attempts {
 		first, _, _ := strings.Cut(result.Log(a, "syslog"), "\n")
+		if a.Status == "KILLED" { // a speculative twin may never start
+			continue
+		}
 		if !strings.Contains(first, "Handing over to the JVM") || !strings.Contains(first, reason) {
 			t.Errorf("the log of %s starts with %q, which lacks %q", a.ID, first, reason)
 		}
