@@ -120,7 +120,8 @@ func testSmallContainers(t *testing.T, c *Cluster, in string) {
 	t.Error("the node manager never killed Java, so it does not check memory")
 }
 
-// testExamples runs all but dbcount, which needs a database, and sudoku, which runs no job.
+// testExamples runs all but dbcount, which needs a database, distbbp, which needs a history server,
+// and sudoku, which runs no job.
 func testExamples(t *testing.T, c *Cluster) {
 	prose, dir := putProse(t, c), c.TempDir()
 	c.Put(t, dir+"/pairs/0", []byte("3 4\n1 9\n-2 5\n1 2\n"))
@@ -140,7 +141,7 @@ func testExamples(t *testing.T, c *Cluster) {
 		{"pi 1 100", 0}, {"bbp 1 8 1 OUT", 0}, {"pentomino OUT -depth 1 -height 3 -width 3", 0},
 	}, {
 		{"sort -r 2 DIR/randomwriter OUT", Maps | Reduces}, {"terasort DIR/teragen OUT", Maps | Reduces},
-		{"aggregatewordhist DIR/aggregatewordcount OUT 1 textinputformat", 0}, {"distbbp 100 1 1 m 1 OUT LOCAL", 0},
+		{"aggregatewordhist DIR/aggregatewordcount OUT 1 textinputformat", 0},
 	}, {
 		{"teravalidate DIR/terasort OUT", 0}, {"join -r 1 -outKey " + bytesWritable + " DIR/sort DIR/sort OUT", 0},
 	}} {
@@ -150,7 +151,7 @@ func testExamples(t *testing.T, c *Cluster) {
 				t.Run(name, func(t *testing.T) {
 					t.Parallel()
 					run := func(out string, conf ...string) *Result {
-						line := strings.NewReplacer("PROSE", prose, "DIR", dir, "OUT", out, "LOCAL", t.TempDir()).Replace(example.line)
+						line := strings.NewReplacer("PROSE", prose, "DIR", dir, "OUT", out).Replace(example.line)
 						return runUnaware(t, c, c.Example(name, strings.Fields(line)[1:]...).With(0, slices.Concat(small, conf)...))
 					}
 					result := run(dir + "/" + name)
