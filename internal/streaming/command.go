@@ -25,14 +25,22 @@ type command struct {
 	exitCodeMatters bool
 	// enoughOutput is the number of records after which the command may leave its input unread.
 	enoughOutput int64
-	// patience is how long a pipe is waited for once the command has exited.
-	patience time.Duration
+	// patience is how long a pipe is waited for in silence once the command has exited. Then stderr
+	// is given up, and so is stdout if the job has a join delay.
+	patience     time.Duration
+	hasJoinDelay bool
+	// timeout is how long stdout is waited for otherwise. The task then fails, as records may be missing.
+	timeout time.Duration
 
 	// lastLaunch spares a combiner from building its environment for each partition.
 	lastLaunch atomic.Pointer[launch]
 }
 
-const leastPatience = 3 * time.Second
+const (
+	timeoutProperty = "mapreduce.task.timeout"
+	usualTimeout    = 10 * time.Minute
+	leastPatience   = 3 * time.Second
+)
 
 // newCommand reads the command in property, and the settings of side, which is "map" or "reduce".
 func newCommand(conf *jobconf.Conf, role, property, side string) (*command, error) {
@@ -51,6 +59,10 @@ func newCommand(conf *jobconf.Conf, role, property, side string) (*command, erro
 		return nil, err
 	}
 	joinDelay := min(conf.Long("stream.joindelay.milli", 0), math.MaxInt32)
+	timeout := min(conf.Long(timeoutProperty, 0), math.MaxInt32)
+	if timeout <= 0 {
+		timeout = usualTimeout.Milliseconds()
+	}
 	return &command{
 		role: role, line: line, args: args,
 		input: inputFormat{protocol: writer, separator: []byte(conf.Get("stream."+side+".input.field.separator", "\t"))},
@@ -63,6 +75,8 @@ func newCommand(conf *jobconf.Conf, role, property, side string) (*command, erro
 		exitCodeMatters: conf.Bool("stream.non.zero.exit.is.failure", true),
 		enoughOutput:    math.MaxInt64,
 		patience:        max(leastPatience, time.Duration(joinDelay)*time.Millisecond),
+		hasJoinDelay:    joinDelay > 0,
+		timeout:         time.Duration(timeout) * time.Millisecond,
 	}, nil
 }
 

@@ -15,8 +15,9 @@ import (
 )
 
 func (e *execution) drainOutput(out record.Writer) error {
+	defer e.outputEnded.Store(true)
 	d := &decoder{outputFormat: e.output, out: out}
-	pipe := &pipeReader{execution: e, pipe: &e.stdout, name: "stdout"}
+	pipe := &pipeReader{execution: e, pipe: &e.stdout, name: "stdout", over: e.hasExited, essential: !e.hasJoinDelay}
 	stdout := readerFunc(func(block []byte) (int, error) {
 		e.reporter.showRecords(d.records)
 		n, err := pipe.Read(block)
@@ -44,7 +45,9 @@ func (e *execution) drainOutput(out record.Writer) error {
 }
 
 func (e *execution) drainErrors() error {
-	pipe := &pipeReader{execution: e, pipe: &e.stderr, name: "stderr"}
+	// A background process that still writes records must not block on its stderr.
+	over := func() bool { return e.hasExited() && e.outputEnded.Load() }
+	pipe := &pipeReader{execution: e, pipe: &e.stderr, name: "stderr", over: over}
 	// More than a pipe can hold, after the command's exit, comes from a background process.
 	const largestPipe = 1 << 20
 	lateBytes := 0
@@ -53,7 +56,7 @@ func (e *execution) drainErrors() error {
 		if lateBytes > largestPipe {
 			return 0, pipe.abandon()
 		}
-		exited := e.hasExited()
+		exited := over()
 		n, err := pipe.Read(block)
 		if exited {
 			lateBytes += n
@@ -66,30 +69,41 @@ type readerFunc func([]byte) (int, error)
 
 func (f readerFunc) Read(block []byte) (int, error) { return f(block) }
 
-// pipeReader reads stdout or stderr. A background process may hold the pipe open for ever, so
-// after the command's exit it ends when it has stood empty for the command's patience in all.
+// pipeReader reads stdout or stderr. A background process may hold the pipe open for ever, so once
+// the command is over it ends when it has stood empty for the command's patience in all. An
+// essential pipe is never cut short: it fails when it has stood empty for the timeout on end.
 type pipeReader struct {
 	*execution
-	pipe   *pipe
-	name   string
+	pipe      *pipe
+	name      string
+	over      func() bool
+	essential bool
+
 	waited time.Duration
+	warned bool
 }
 
 func (r *pipeReader) Read(block []byte) (int, error) {
 	for {
 		// Asked before the read, so that an empty pipe means that the command's own bytes are in.
-		exited := r.hasExited()
+		exited := r.over()
 		n, err := unix.Read(r.pipe.fd, block)
 		switch {
 		case err == nil && n == 0:
 			return 0, io.EOF
 		case err == nil:
-			r.pipe.moved += n
+			if r.pipe.moved += n; r.essential {
+				r.waited = 0
+			}
 			return n, nil
 		case !mustWait(err):
 			return 0, os.NewSyscallError("read", err)
 		case exited && r.ctx.Err() != nil:
 			return 0, context.Cause(r.ctx)
+		case exited && r.essential:
+			if err := r.keepWaiting(); err != nil {
+				return 0, err
+			}
 		case exited && r.waited >= r.patience:
 			return 0, r.abandon()
 		}
@@ -101,6 +115,23 @@ func (r *pipeReader) Read(block []byte) (int, error) {
 			r.waited += time.Since(start)
 		}
 	}
+}
+
+// keepWaiting tells the user what a long wait is for, and ends it at the timeout.
+func (r *pipeReader) keepWaiting() error {
+	if r.exitCodeMatters && r.exitCode() != 0 {
+		return io.EOF // the task fails in any case
+	}
+	if r.waited < r.timeout && (r.warned || r.waited < r.patience) {
+		return nil
+	}
+	held := fmt.Sprintf("the %s has exited, but a background process still holds its %s", r.role, r.name)
+	if r.waited >= r.timeout {
+		return fmt.Errorf("%s, and wrote nothing for %v (%s); start it with >/dev/null if it writes no records", held, r.timeout, timeoutProperty)
+	}
+	r.warned = true
+	r.task.Log.Warn("Waiting for more records: " + held)
+	return nil
 }
 
 func (r *pipeReader) abandon() error {

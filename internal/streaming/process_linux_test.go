@@ -1,6 +1,7 @@
 package streaming
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -49,7 +50,7 @@ func TestBackgroundProcessesNeitherHangTheTaskNorOutliveIt(t *testing.T) {
 	} {
 		t.Run(background, func(t *testing.T) {
 			t.Parallel()
-			r := scriptTrial(t, background+" & echo $! >pids; cat")
+			r := scriptTrial(t, background+" & echo $! >pids; cat", "stream.joindelay.milli=1")
 			c, err := newCommand(r.Conf, "mapper", mapCommand, "map")
 			same(t, err, nil)
 			c.patience = 50 * time.Millisecond
@@ -57,6 +58,33 @@ func TestBackgroundProcessesNeitherHangTheTaskNorOutliveIt(t *testing.T) {
 			same(t, c.runMapper(r.Task, textTypes, &in, &out), nil)
 			same(t, len(out), 2000)
 			awaitDeath(t, awaitPids(t, r.WorkDir))
+		})
+	}
+}
+
+func TestLateOutputOfABackgroundProcessIsNeverDropped(t *testing.T) {
+	for _, c := range []struct {
+		script, timeout string
+		records         int
+		failure         string
+	}{
+		{script: "(sleep 0.5; yes reporter:status:busy | head -n 100000 >&2; echo late) & cat", records: 3},
+		{script: "sleep 1000 >/dev/null & cat", records: 2},
+		{script: "sleep 1000 & cat", timeout: "200", failure: "a background process still holds its stdout, and wrote nothing for 200ms"},
+		{script: "sleep 1000 & exit 3", failure: "subprocess failed with code 3"},
+	} {
+		t.Run(c.script, func(t *testing.T) {
+			t.Parallel()
+			r := scriptTrial(t, c.script, timeoutProperty+"="+cmp.Or(c.timeout, "0"))
+			command, err := newCommand(r.Conf, "mapper", mapCommand, "map")
+			same(t, err, nil)
+			command.patience = 50 * time.Millisecond
+			in, out := kibibytes(2), pairs{}
+			if err = command.runMapper(r.Task, textTypes, &in, &out); c.failure != "" {
+				mustContain(t, err, c.failure)
+			} else if err != nil || len(out) != c.records {
+				t.Errorf("got %d records and %v, want %d", len(out), err, c.records)
+			}
 		})
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"math"
 	"os"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -35,7 +36,9 @@ type execution struct {
 	received    int64
 	// outputCut waits for the exit code, which is the better news if the command died.
 	outputCut error
-	reporter  *reporter
+	// outputEnded says that stdout is no longer read.
+	outputEnded atomic.Bool
+	reporter    *reporter
 }
 
 // run starts the command, gives it the records that feed writes, and writes its records to out.
