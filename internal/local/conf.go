@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -56,7 +57,7 @@ func (o *Options) setPaths(conf *jobconf.Conf) error {
 	escape := strings.NewReplacer(`\`, `\\`, ",", `\,`)
 	for _, list := range o.Inputs {
 		for _, input := range splitOutsideBraces(list) {
-			path, err := files.Qualify(input)
+			path, err := files.Qualify(anchor(workingDir, input))
 			if err != nil {
 				return usagef("-input: %w", err)
 			}
@@ -71,6 +72,19 @@ func (o *Options) setPaths(conf *jobconf.Conf) error {
 	conf.Set(outputProperty, output)
 	return nil
 }
+
+// anchor puts a relative pattern below dir, whose own name must not be read as a pattern.
+func anchor(dir, pattern string) string {
+	written, err := fsys.ParsePath(pattern)
+	if err != nil || strings.HasPrefix(written.Name, "/") {
+		return pattern
+	}
+	base, _ := fsys.ParsePath(dir) // it is qualified
+	base.Name = globSyntax.ReplaceAllString(base.Name, `\$0`)
+	return base.Child(written.Name).String()
+}
+
+var globSyntax = regexp.MustCompile(`[\\*?[\]{}]`)
 
 // splitOutsideBraces splits at each comma that is not part of a glob such as {a,b}.
 func splitOutsideBraces(list string) []string {

@@ -90,6 +90,19 @@ func TestEqualKeysComeInTheOrderOfTheMaps(t *testing.T) {
 	wantOutput(t, want)
 }
 
+func TestTheCurrentFolderIsNoPattern(t *testing.T) {
+	for _, dir := range []string{"d[1]", "d?", "d*", "d{1,2}", `d\1`, "d[", "d{"} {
+		t.Run(dir, func(t *testing.T) {
+			enter(t, map[string]string{dir + "/in": "right\n", "d1/in": "wrong\n", "up": "up\n"})
+			t.Chdir(dir)
+			if err := run(t.Context(), new(Job), "-input", "i?", "../up", "-output", "out", "-mapper", "cat"); err != nil {
+				t.Fatal(err)
+			}
+			wantOutput(t, "right\t\nup\t\n")
+		})
+	}
+}
+
 func tarOf(headers ...tar.Header) string {
 	var data bytes.Buffer
 	zipped := gzip.NewWriter(&data)
