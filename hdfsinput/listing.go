@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"math"
+	"os"
 	"slices"
 	"strings"
 
@@ -54,7 +55,26 @@ func listInputs(conf *jobconf.Conf, files *fsys.Files) ([]fsys.Status, error) {
 			}
 		}
 	}
+	for _, input := range all {
+		if err := CheckStored(input); err != nil {
+			return nil, err
+		}
+	}
 	return all, nil
+}
+
+// CheckStored refuses a local pipe, socket or device other than /dev/null. It has no size, so it
+// would pass for an empty file, and opening it may block for ever.
+func CheckStored(s fsys.Status) error {
+	path, local := strings.CutPrefix(s.Path, "file:")
+	if !local || s.IsDir || s.Size > 0 || path == os.DevNull {
+		return nil
+	}
+	info, err := os.Stat(path)
+	if err == nil && !info.Mode().IsRegular() {
+		return fmt.Errorf("%s is a pipe or a device; save its data in a file first", s.Path)
+	}
+	return err
 }
 
 func hidden(s fsys.Status) bool {

@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 )
 
@@ -56,6 +57,25 @@ func TestMapRefusesBadInput(t *testing.T) {
 			wantEmpty(t, out)
 		})
 	}
+}
+
+func TestPipesAreNotTakenForEmptyFiles(t *testing.T) {
+	dir, out := t.TempDir(), filepath.Join(t.TempDir(), "out")
+	pipe := filepath.Join(dir, "pipe")
+	if err := syscall.Mkfifo(pipe, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	for _, args := range [][]string{
+		{"map", "--conf", golden("pairs", "job.xml"), "--split", pipe, "--out", out},
+		{"run", "-input", pipe, "-output", out},
+		{"run", "-input", dir, "-output", out},
+		{"run", "-input", golden("pairs.txt"), "-files", pipe, "-output", out},
+	} {
+		execute(t, binary, args...).wantFailure(t, 1, pipe, "is a pipe")
+		wantEmpty(t, out)
+	}
+	execute(t, "sh", "-c", `echo line | "$@"`, "sh", binary, "run", "-input", "/dev/stdin", "-output", out).wantFailure(t, 1, "is a pipe")
+	succeed(t, "run", "-input", os.DevNull, "-output", out)
 }
 
 // largeMap returns the arguments of a map that writes some 4 MB to out, in one spill or in many.

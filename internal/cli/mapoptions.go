@@ -78,6 +78,9 @@ func (s splitFlag) resolve(files *fsys.Files) ([]hdfsinput.Range, error) {
 		if status.IsDir {
 			return nil, fmt.Errorf("%s is a folder, and a split is part of a file", status.Path)
 		}
+		if err := hdfsinput.CheckStored(status); err != nil {
+			return nil, err
+		}
 		if r.Path = status.Path; r.Length == wholeFile {
 			r.Length = status.Size
 		}

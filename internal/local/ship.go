@@ -18,6 +18,7 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 
+	"gochild/hdfsinput"
 	"gochild/internal/fsys"
 	"gochild/jobconf"
 )
@@ -84,6 +85,9 @@ func (s shipper) place(item shipped) error {
 	}
 	if status.IsDir {
 		return s.placeFolder(item)
+	}
+	if err := hdfsinput.CheckStored(status); err != nil {
+		return err
 	}
 	file, err := s.files.Open(item.path)
 	if err != nil {
