@@ -3,13 +3,12 @@ package cli
 
 import (
 	"context"
-	"os"
 	"os/signal"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"gochild/internal/gc"
+	"gochild/internal/local"
 	"gochild/internal/plan"
 	"gochild/internal/yarn"
 )
@@ -24,7 +23,7 @@ func Serve(args []string, job *plan.Custom, root func() *cobra.Command) int {
 	if yarn.IsJVMCommand(args) {
 		return yarn.Main(args, job)
 	}
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := signal.NotifyContext(context.Background(), local.StopSignals()...)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal ends a command that is slow to notice the first
 	return Execute(ctx, root(), args)

@@ -19,10 +19,18 @@ import (
 	"gochild/jobconf"
 )
 
+// StopSignals are those after which a command cleans up and ends.
+func StopSignals() []os.Signal {
+	if signal.Ignored(syscall.SIGHUP) { // under nohup, which listening would undo
+		return []os.Signal{os.Interrupt, syscall.SIGTERM}
+	}
+	return []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP}
+}
+
 // RunCommand runs a job for a person: with a progress bar if stderr is a terminal, and with the
 // counters at the end.
 func RunCommand(ctx context.Context, conf *jobconf.Conf, custom *plan.Custom, verbose bool, stderr io.Writer) error {
-	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	ctx, stop := signal.NotifyContext(ctx, StopSignals()...)
 	defer stop()
 	// A closed stderr must not end the process before it has cleaned up.
 	brokenPipes := make(chan os.Signal, 1)
