@@ -76,6 +76,7 @@ func TestBadFilesNameTheCause(t *testing.T) {
 		"are nested more than 64 deep": document(`<include href="job.xml"/>`),
 		"nested more than 64 deep":     strings.Repeat("<a>", 100_000),
 		"more than 1000 includes":      document(strings.Repeat(`<include href="x"><fallback/></include>`, 1001)),
+		"more than a million tags":     document(strings.Repeat("<a/>", maxTags)),
 		"larger than 32 MiB":           strings.Repeat(" ", maxBytes+1),
 	} {
 		path := write(t, t.TempDir(), "job.xml", body)

@@ -17,6 +17,7 @@ import (
 // The limits of one Load, includes counted in.
 const (
 	maxBytes    = 32 << 20
+	maxTags     = 1_000_000 // of one file; each takes far more memory than its text
 	maxDepth    = 64
 	maxIncludes = 1000
 )
@@ -37,6 +38,9 @@ func readText(file io.Reader, sizeHint int64, budget *int64) ([]byte, error) {
 // parseDocument returns the root element. It overwrites data.
 func parseDocument(data []byte) (*etree.Element, error) {
 	data = dropProvenance(data)
+	if bytes.Count(data, []byte("<")) > maxTags {
+		return nil, errors.New("there are more than a million tags")
+	}
 	doc := etree.NewDocument()
 	doc.ReadSettings.CharsetReader = decodeDeclared
 	doc.ReadSettings.MaxDepth = maxDepth

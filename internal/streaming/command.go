@@ -63,14 +63,14 @@ func newCommand(conf *jobconf.Conf, role, property, side string) (*command, erro
 	if timeout <= 0 {
 		timeout = usualTimeout.Milliseconds()
 	}
+	separator, keyFields := conf.Get("stream."+side+".output.field.separator", "\t"), conf.Int("stream.num."+side+".output.key.fields", 1)
+	if separator == "" { // it is found at the line's start, however often it is looked for
+		keyFields = 1
+	}
 	return &command{
 		role: role, line: line, args: args,
-		input: inputFormat{protocol: writer, separator: []byte(conf.Get("stream."+side+".input.field.separator", "\t"))},
-		output: outputFormat{
-			protocol:  reader,
-			separator: []byte(conf.Get("stream."+side+".output.field.separator", "\t")),
-			keyFields: conf.Int("stream.num."+side+".output.key.fields", 1),
-		},
+		input:           inputFormat{protocol: writer, separator: []byte(conf.Get("stream."+side+".input.field.separator", "\t"))},
+		output:          outputFormat{protocol: reader, separator: []byte(separator), keyFields: keyFields},
 		report:          newReportSettings(conf),
 		exitCodeMatters: conf.Bool("stream.non.zero.exit.is.failure", true),
 		enoughOutput:    math.MaxInt64,

@@ -10,7 +10,11 @@ import (
 	"gochild/jobconf"
 )
 
-const truncateLimit = "stream.jobconf.truncate.limit"
+const (
+	truncateLimit = "stream.jobconf.truncate.limit"
+	// maxExpanded bounds all values together, since each of many may repeat a long one through ${...}.
+	maxExpanded = 64 << 20
+)
 
 // environment builds a command's environment as PipeMapRed.configure does. Each of these
 // overrides those before it: the inherited variables, the job's properties, -cmdenv, TMPDIR.
@@ -40,9 +44,16 @@ func environment(inherited []string, taskConf *jobconf.Conf, log *slog.Logger) (
 	conf.SetDeprecatedProperties()
 	limit := conf.Int(truncateLimit, -1)
 	var name []byte
+	expanded := 0
 	for property := range conf.All() {
 		name = appendVariableName(name[:0], property)
 		value := conf.Get(property, "")
+		if err := conf.Err(); err != nil {
+			return nil, err
+		}
+		if expanded += len(value); expanded > maxExpanded {
+			return nil, fmt.Errorf("the job's properties expand to more than %d MiB, at %.80s", maxExpanded>>20, property)
+		}
 		if limit >= 0 && javaLength(value) > limit {
 			log.Warn(fmt.Sprintf("Environment variable %s truncated to %d to fit system limits", name, limit))
 			value = javaPrefix(value, limit)

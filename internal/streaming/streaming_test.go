@@ -98,6 +98,18 @@ func TestShippedProgramComesBeforePathAndNeedsNoExecuteBit(t *testing.T) {
 	}
 }
 
+func TestExtremeSettingsTakeLittleTime(t *testing.T) {
+	r := newTrial(t, "cat", "stream.map.output.field.separator=", "stream.num.map.output.key.fields=2000000000")
+	same(t, len(r.mustMap(kibibytes(1000))), 1000)
+
+	r = newTrial(t, "cat", "long="+strings.Repeat("x", 1<<20))
+	for n := 1; n < 2000; n++ {
+		r.Conf.Set(strings.Repeat("p", n), "${long}${long}")
+	}
+	_, err := r.tryMap(nil)
+	mustContain(t, err, "expand to more than 64 MiB")
+}
+
 func TestEnvironment(t *testing.T) {
 	r := newTrial(t, "env", "mapreduce.map.input.file=f", "my.größe😀=${other}!", "other=é😀😀", "HOME=conf", "long=123456",
 		truncateLimit+"=4", "stream.addenvironment=A=1=2 skipped HOME=cmdenv TMPDIR=lost E=")
