@@ -33,6 +33,8 @@ type Scanner struct {
 	Terminator byte
 	// FalseStart is set when bytes that ended a buffer turn out not to be a delimiter.
 	FalseStart bool
+	// CutAfter is the length after which Next gives up on a line's end, and returns it in pieces.
+	CutAfter int
 
 	source    Source
 	delimiter []byte
@@ -49,7 +51,7 @@ func New(r io.Reader) *Scanner {
 
 // NewScanner returns a Scanner of lines that end in delimiter or, if that is empty, in CR, LF or CRLF.
 func NewScanner(source Source, delimiter []byte) *Scanner {
-	s := &Scanner{source: source, delimiter: delimiter, Terminator: '\n'}
+	s := &Scanner{source: source, delimiter: delimiter, Terminator: '\n', CutAfter: Unlimited}
 	if len(delimiter) > 0 {
 		s.Terminator = delimiter[0]
 	}
@@ -63,7 +65,7 @@ func (s *Scanner) Next() ([]byte, error) {
 		s.Rest = s.Rest[i+1:]
 		return line, nil
 	}
-	line, size, err := s.Scan(Unlimited, Unlimited)
+	line, size, err := s.Scan(Unlimited, s.CutAfter)
 	if err == nil && size == 0 {
 		return nil, io.EOF
 	}

@@ -19,6 +19,8 @@ import (
 const (
 	// stderrTailSize is how much of the end of stderr a failure shows.
 	stderrTailSize = 2 << 10
+	// longestLogLine bounds the memory for stderr with no line ends.
+	longestLogLine = 1 << 20
 	statusPeriod   = 10 * time.Second
 )
 
@@ -58,6 +60,7 @@ func newReporter(t *stage.Task, settings reportSettings, obeys bool) *reporter {
 func (r *reporter) consume(stderr io.Reader) error {
 	defer r.flush()
 	scanner := lines.New(stderr)
+	scanner.CutAfter = longestLogLine
 	for {
 		line, err := scanner.Next()
 		if err != nil {

@@ -145,6 +145,14 @@ echo record`, "mapreduce.task.max.status.length=6")
 	same(t, strings.Count(r.log.String(), "Cannot parse"), 3)
 }
 
+func TestEndlessLineOfStderrIsLoggedInPieces(t *testing.T) {
+	r := newTrial(t, "unused")
+	const size = 5 * longestLogLine
+	same(t, newReporter(r.Task, newReportSettings(r.Conf), true).consume(strings.NewReader(strings.Repeat("x", size))), nil)
+	same(t, strings.Count(r.stderr.String(), "x"), size)
+	same(t, strings.Count(r.stderr.String(), "\n"), 5)
+}
+
 func TestCounterLimits(t *testing.T) {
 	const script = `for i in $(seq %d); do echo "reporter:counter:%s,1" >&2; done`
 	scriptTrial(t, fmt.Sprintf(script, 120, "g,$i")).mustMap(nil)
