@@ -45,6 +45,7 @@ func TestMapRefusesBadInput(t *testing.T) {
 		},
 		{name: "no key", more: []string{"-D", encrypt}, status: 1, words: []string{"key"}},
 		{name: "short key", more: []string{"-D", encrypt, "--spill-key-file", file("short", "abc")}, status: 1, words: []string{"key"}},
+		{name: "endless key", more: []string{"-D", encrypt, "--spill-key-file", "/dev/zero"}, status: 1, words: []string{"/dev/zero", "too long"}},
 		{name: "unknown mapper", more: []string{"-D", "mapreduce.job.map.class=com.example.Mine"}, status: 3, words: []string{"com.example.Mine"}},
 		{name: "unknown codec", split: file("in.LZO", "x"), status: 3, words: []string{"in.LZO"}},
 		{name: "unknown option", more: []string{"--fast"}, status: 2, words: []string{"--fast"}},

@@ -2,14 +2,11 @@ package cli
 
 import (
 	"errors"
-	"fmt"
-	"os"
 	"os/signal"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
-	"gochild/crypto"
 	"gochild/internal/codec"
 	"gochild/internal/dump"
 	"gochild/jobconf"
@@ -89,12 +86,5 @@ func (o *dumpOptions) spillKey(conf *jobconf.Conf) ([]byte, error) {
 	if o.keyFile == "" {
 		return nil, errors.New("the job encrypts its map output, so --spill-key-file is needed")
 	}
-	key, err := os.ReadFile(o.keyFile)
-	if err != nil {
-		return nil, err
-	}
-	if err := crypto.CheckKey(key); err != nil {
-		return nil, fmt.Errorf("%s: %w", o.keyFile, err)
-	}
-	return key, nil
+	return readKey(o.keyFile)
 }

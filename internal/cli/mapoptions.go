@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"io"
 	"math"
 	"os"
 	"regexp"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"gochild/crypto"
 	"gochild/hdfsinput"
 	"gochild/internal/fsys"
 )
@@ -39,7 +41,27 @@ func (o *mapOptions) spillKey() ([]byte, error) {
 	if o.keyFile == "" {
 		return nil, errors.New("mapreduce.job.encrypted-intermediate-data is true, and there is no key; give --spill-key-file")
 	}
-	return os.ReadFile(o.keyFile)
+	return readKey(o.keyFile)
+}
+
+func readKey(name string) ([]byte, error) {
+	const tooLong = 1 << 10
+	file, err := os.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	key, err := io.ReadAll(io.LimitReader(file, tooLong))
+	if err != nil {
+		return nil, err
+	}
+	if len(key) == tooLong {
+		return nil, fmt.Errorf("%s is too long for a spill key, which has 16, 24 or 32 bytes", name)
+	}
+	if err := crypto.CheckKey(key); err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return key, nil
 }
 
 // splitFlag gathers each --split. A length of wholeFile stands for the file's size.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"gochild/ifile"
 	"gochild/internal/commit"
 	"gochild/internal/output"
 	"gochild/internal/record"
@@ -26,7 +27,7 @@ func newBuilder(conf *jobconf.Conf, options Options, inMap bool) *builder {
 	if conf.Bool(flag, false) {
 		b.api = newAPI
 	}
-	b.partitions = b.intWithin(reducesName, 1, 0, math.MaxInt32)
+	b.partitions = b.intWithin(reducesName, 1, 0, ifile.MaxPartitions)
 	return b
 }
 

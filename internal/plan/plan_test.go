@@ -106,7 +106,7 @@ func TestAllReasonsAreListed(t *testing.T) {
 func TestValuesOutOfRangeAreErrors(t *testing.T) {
 	for _, setting := range []string{
 		"mapreduce.task.io.sort.mb=0", "mapreduce.task.io.sort.mb=2048", "mapreduce.task.io.sort.factor=1", "mapreduce.job.reduces=-1",
-		"mapreduce.job.reduces=two", "mapreduce.map.sort.spill.percent=0", "mapreduce.map.sort.spill.percent=1.01",
+		"mapreduce.job.reduces=two", "mapreduce.job.reduces=2000000000", "mapreduce.map.sort.spill.percent=0", "mapreduce.map.sort.spill.percent=1.01",
 	} {
 		property, _, _ := strings.Cut(setting, "=")
 		if _, err := ForMap(confOf(setting), Options{}); err == nil || handover.Reasons(err) != nil || !strings.HasPrefix(err.Error(), property+": ") {
