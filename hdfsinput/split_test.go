@@ -100,3 +100,20 @@ func TestSplits(t *testing.T) {
 		}
 	}
 }
+
+func FuzzSplitPaths(f *testing.F) {
+	f.Add(`a,b\,c,,d\\,`)
+	f.Fuzz(func(t *testing.T, list string) {
+		paths, err := splitPaths(list)
+		if err != nil {
+			return
+		}
+		escape := strings.NewReplacer(`\`, `\\`, ",", `\,`)
+		for i := range paths {
+			paths[i] = escape.Replace(paths[i])
+		}
+		if rest, ok := strings.CutPrefix(list, strings.Join(paths, ",")); !ok || strings.Trim(rest, ",") != "" {
+			t.Errorf("%q became %q", list, paths)
+		}
+	})
+}

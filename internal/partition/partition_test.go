@@ -131,6 +131,19 @@ func TestTeraSortNamesWhereItsFileIsCorrupt(t *testing.T) {
 	}
 }
 
+func FuzzTeraSortSplitPoints(f *testing.F) {
+	f.Add([]byte("\x01a\x02bc"), uint8(2), []byte("b"))
+	dir := f.TempDir()
+	f.Fuzz(func(t *testing.T, file []byte, points uint8, key []byte) {
+		if err := os.WriteFile(filepath.Join(dir, shippedList), file, 0o644); err != nil {
+			t.Fatal(err)
+		}
+		if find, err := TeraSort(dir, int(points)+1); err == nil && (find(key) < 0 || find(key) > int(points)) {
+			t.Errorf("partition %d, with %d split points", find(key), points)
+		}
+	})
+}
+
 func BenchmarkPartitioners(b *testing.B) {
 	s, keys := keytest.New(3), make([][]byte, 1<<12)
 	for i := range keys {
