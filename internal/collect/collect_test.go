@@ -307,6 +307,19 @@ func TestWhatJavaSpillsOnceIsCombinedOnce(t *testing.T) {
 func TestNoFaultEndsInAWrongOutput(t *testing.T) {
 	w := textWorkload(numbered(900))
 	w.threads, w.SortBytes, w.SortFactor = 1, 16<<10, 2
+	w.sweepFaults(t)
+}
+
+func TestAFaultEndsTheEmptyingOfAFullTable(t *testing.T) {
+	w := textWorkload(make([]pair, 50_000))
+	for i := range w.records {
+		w.records[i] = pair{fmt.Sprint(i / 2), "1"}
+	}
+	w.threads, w.SortBytes, w.Partitions = 1, 512<<10, 1
+	w.sweepFaults(t)
+}
+
+func (w *workload) sweepFaults(t *testing.T) {
 	want := w.want()
 	disktest.Sweep(t, func(faulty disk.FS) {
 		dir := t.TempDir()

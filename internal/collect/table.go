@@ -249,9 +249,11 @@ func (t *table) drainAndReview() error {
 	if t.countSaved(); t.savedInAll < int64(len(t.slots))/2 {
 		return t.standAside()
 	}
-	err := t.empty()
+	if err := t.empty(); err != nil {
+		return err
+	}
 	t.reindex(firstIndex)
-	return err
+	return nil
 }
 
 func (t *table) countSaved() {
