@@ -20,6 +20,7 @@ const (
 func TestThreeDatanodes(t *testing.T) {
 	c := Start(t, "CLUSTER_PORT=23200", "CLUSTER_DATANODES=3", "CLUSTER_SITE="+strings.Join([]string{
 		keyStore,
+		"hdfs " + quickTimeout, // datanodes wait this long for each other, too
 		"hdfs dfs.namenode.redundancy.considerLoad=false",
 		"hdfs dfs.client.block.write.replace-datanode-on-failure.policy=NEVER",
 	}, "\n"))

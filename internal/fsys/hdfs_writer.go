@@ -229,15 +229,24 @@ func (w *hdfsWriter) excludeDeadDatanodes() (alive int, err error) {
 	return alive, err
 }
 
-// closeAtAgreedLength runs lease recovery. That takes a heartbeat, or 30 if the namenode first asks the dead datanode
-// to lead it, so the pauses add up to some minutes.
+// closeAtAgreedLength runs lease recovery, which as a rule takes a heartbeat. Asking again after 30 heartbeats starts
+// it anew. That is needed if the namenode chose a dead datanode to lead it, but spoils one that is waiting for a silent
+// datanode. So we ask in short bursts, ever further apart.
 func (w *hdfsWriter) closeAtAgreedLength() error {
-	_, err := retry(w.system.patience, 50, 100*time.Millisecond, 5*time.Second, func() (struct{}, error) {
+	pending := errors.New("the datanodes did not agree on the block's length in time")
+	ask := func() (struct{}, error) {
 		closed, err := w.session.RecoverLease(w.path.Name)
 		if err == nil && !closed {
-			return struct{}{}, errors.New("the datanodes did not agree on the block's length in time")
+			return struct{}{}, pending
 		}
 		return struct{}{}, backoff.Permanent(err)
+	}
+	_, err := retry(w.system.patience, 5, 30*time.Second, 150*time.Second, func() (struct{}, error) {
+		_, err := retry(w.system.patience, 12, 100*time.Millisecond, 2*time.Second, ask)
+		if !errors.Is(err, pending) {
+			err = backoff.Permanent(err)
+		}
+		return struct{}{}, err
 	})
 	return err
 }
