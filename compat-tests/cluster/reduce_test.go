@@ -83,9 +83,10 @@ func TestMapOnlyJobCommitsItsSideFiles(t *testing.T) {
 	c.Put(t, in+"/words", []byte("b\t1\na\t2\n"))
 	must(t, os.WriteFile(script, []byte(`#!/bin/sh
 tee copy
-exec "$JAVA_HOME/bin/java" -XX:TieredStopAtLevel=1 org.apache.hadoop.fs.FsShell -D dfs.replication=1 -put copy "$mapreduce_task_output_dir/side" >&2
+exec "$JAVA_HOME/bin/java" -Xmx64m -XX:TieredStopAtLevel=1 org.apache.hadoop.fs.FsShell -D dfs.replication=1 -put copy "$mapreduce_task_output_dir/side" >&2
 `), 0o755))
-	job := c.Streaming("-input", in, "-output", out, "-mapper", "side.sh", "-reducer", "NONE").With(Maps, "mapreduce.job.maps=1")
+	job := c.Streaming("-input", in, "-output", out, "-mapper", "side.sh", "-reducer", "NONE").
+		With(Maps, "mapreduce.job.maps=1", "mapreduce.map.memory.mb=2048") // room for the script's JVM
 	job.Files = []string{script}
 	c.Run(t, job)
 	want := map[string]string{"_SUCCESS": "", "part-00000": "b\t1\na\t2\n", "side": "b\t1\na\t2\n"}
