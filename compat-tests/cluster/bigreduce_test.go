@@ -22,7 +22,7 @@ func TestReduceOfTenTimesItsMemory(t *testing.T) {
 		"count.sh": `wc -l; awk '/VmHWM/ { print $2 }' /proc/$PPID/status`,
 	}
 	job := c.Streaming("-input", in, "-output", out, "-mapper", "sh make.sh", "-reducer", "sh count.sh").
-		With(Maps|Reduces, fmt.Sprintf("mapreduce.reduce.java.opts=-Xmx%dm", heapMiB), "mapreduce.job.maps=1")
+		With(Maps|Reduces, fmt.Sprintf("mapreduce.reduce.java.opts=-Xmx%dm", heapMiB), "mapreduce.reduce.memory.mb=1024", "mapreduce.job.maps=1")
 	for name, script := range scripts {
 		must(t, os.WriteFile(filepath.Join(dir, name), []byte(script), 0o644))
 		job.Files = append(job.Files, filepath.Join(dir, name))
