@@ -49,7 +49,7 @@ func TestYARNCountsTheMemoryOfACommandsDescendants(t *testing.T) {
 	t.Parallel()
 	diagnostic := failingStream(t, `python3 -c 'import time; held = b"x" * (900 << 20); time.sleep(1000)' & echo $$ $! >$PIDS; wait`,
 		"mapreduce.map.memory.mb=768")
-	if !strings.Contains(strings.ToLower(diagnostic), "physical' memory limit") && !strings.Contains(diagnostic, "beyond physical memory") {
+	if !strings.Contains(diagnostic, "memory limit") { // physical or virtual: gochild alone is within both
 		t.Error(diagnostic)
 	}
 }
