@@ -24,7 +24,7 @@ import (
 
 // What the threads may hold beyond io.sort.mb, all of them together.
 const (
-	sortScratchBytes = 13 << 20
+	sortScratchBytes = 10 << 20
 	heldBackBytes    = 4 << 20
 	maxThreads       = 8
 	// freeThreads have their own buffers beyond io.sort.mb too. Those of the others come out of it.
@@ -100,7 +100,7 @@ func New(merger *merge.Merger, s *plan.Shuffle, partitioner stage.Partitioner, l
 	}
 	lent := 0 // by the buffer, to the sorters and the threads
 	if hasLongSortKeys(s) {
-		lent = min(int(s.SortBytes)/8, sortScratchBytes)
+		lent = min(int(s.SortBytes)/6, 16<<20)
 	}
 	c.scratchBytes = (sortScratchBytes + lent) / threads
 	lent += min(max(threads-freeThreads, 0)*threadBytes(s), int(s.SortBytes)/3)
