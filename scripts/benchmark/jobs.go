@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"os"
 	"os/exec"
 	"slices"
 
@@ -47,7 +48,14 @@ func (j goWordCount) prepare(b *bench) (contest, error) {
 		return contest{}, err
 	}
 	binary, err := testenv.Build(b.ctx, "examples/wordcount", b.work)
-	return contest{inputBytes: in.bytes, check: b.sameParts, sides: []side{
+	check := func(ours, java trial) error {
+		// Go jobs name their parts as the old API does.
+		if err := os.Rename(java.out+"/part-r-00000", java.out+"/part-00000"); err != nil {
+			return err
+		}
+		return b.sameParts(ours, java)
+	}
+	return contest{inputBytes: in.bytes, check: check, sides: []side{
 		{ourSide, func(out string) *exec.Cmd { return b.command(binary, "run", "-input", in.dir, "-output", out) }},
 		{javaSide, func(out string) *exec.Cmd { return b.localRunner("org.apache.hadoop.examples.WordCount", in.dir, out) }},
 	}}, err
