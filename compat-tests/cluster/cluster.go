@@ -7,14 +7,16 @@ package cluster
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"sync"
 	"testing"
+
+	"gochild/internal/testenv"
 )
 
 // Cluster is a running cluster.
@@ -120,11 +122,7 @@ func (c *Cluster) Output(t testing.TB, name string, args ...string) string {
 }
 
 var binary = sync.OnceValues(func() (string, error) {
-	path := filepath.Join(Root(), "bin", "gochild")
-	cmd := exec.Command("go", "build", "-o", path, "./cmd/gochild")
-	cmd.Dir, cmd.Env = Root(), append(os.Environ(), "CGO_ENABLED=0")
-	_, err := output(cmd)
-	return path, err
+	return testenv.Build(context.Background(), "cmd/gochild", filepath.Join(testenv.Root(), "bin"))
 })
 
 // Binary builds gochild, once, and returns its path.
@@ -137,13 +135,7 @@ func Binary(t testing.TB) string {
 	return path
 }
 
-// Root is the top folder of the checkout.
-func Root() string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(file), "..", "..")
-}
-
-func script() string { return filepath.Join(Root(), "scripts", "cluster") }
+func script() string { return filepath.Join(testenv.Root(), "scripts", "cluster") }
 
 func output(cmd *exec.Cmd) (string, error) {
 	var stderr bytes.Buffer

@@ -15,13 +15,14 @@ import (
 
 	"gochild/internal/fsys"
 	"gochild/internal/handover"
+	"gochild/internal/testenv"
 	"gochild/internal/token"
 )
 
 // startSecure is Start with scripts/secure-cluster. This process gets the cluster's ticket too.
 func startSecure(t *testing.T, settings ...string) *Cluster {
 	t.Helper()
-	c := startWith(t, filepath.Join(Root(), "scripts", "secure-cluster"), settings)
+	c := startWith(t, filepath.Join(testenv.Root(), "scripts", "secure-cluster"), settings)
 	t.Setenv("KRB5_CONFIG", c.Getenv("KRB5_CONFIG"))
 	t.Setenv("KRB5CCNAME", c.Getenv("KRB5CCNAME"))
 	return c

@@ -8,13 +8,14 @@ import (
 	"strings"
 	"testing"
 
+	"gochild/internal/testenv"
 	"gochild/internal/testenv/manual"
 )
 
 func TestReadmesClusterCommands(t *testing.T) {
 	t.Parallel()
 	c := Shared(t)
-	page, err := manual.Read(filepath.Join(Root(), "README.md"))
+	page, err := manual.Read(filepath.Join(testenv.Root(), "README.md"))
 	must(t, err)
 	me, err := user.Current()
 	must(t, err)
