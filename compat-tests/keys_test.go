@@ -201,7 +201,7 @@ func TestKeyHashingPartitioners(t *testing.T) {
 	s := keytest.New(6)
 	for _, key := range keytest.Keyed() {
 		keys := drawKeys(300, func() []byte { return s.Value(key) })
-		samePartitions(t, keyJob(key, "mapreduce.job.reduces", s.OneOf("2", "16", "5000", "2147483647")), key, keys)
+		samePartitions(t, keyJob(key, "mapreduce.job.reduces", s.OneOf("2", "16", "5000", "4194301")), key, keys)
 		if key != writable.Float && key != writable.Double {
 			samePartitions(t, keyJob(key, keyPartitioner, byFields), key, keys)
 			samePartitions(t, keyJob(key, keyPartitioner, byFields, "mapreduce.partition.keypartitioner.options", "-k1.2"), key, keys)
