@@ -123,6 +123,9 @@ func (c *Conf) WithPrefix(prefix string) map[string]string {
 func (c *Conf) Err() error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	if len(c.failures) == 0 { // callers may ask after each property
+		return nil
+	}
 	var all []error
 	for _, name := range slices.Sorted(maps.Keys(c.failures)) {
 		all = append(all, c.failures[name])
