@@ -9,7 +9,6 @@ package collect
 
 import (
 	"errors"
-	"math"
 
 	"gochild/crypto"
 	"gochild/ifile"
@@ -19,16 +18,6 @@ import (
 	"gochild/internal/offheap"
 	"gochild/internal/plan"
 	"gochild/internal/stage"
-	"gochild/internal/writable"
-)
-
-// What the threads may hold beyond io.sort.mb, all of them together.
-const (
-	sortScratchBytes = 10 << 20
-	heldBackBytes    = 4 << 20
-	maxThreads       = 8
-	// freeThreads have their own buffers beyond io.sort.mb too. Those of the others come out of it.
-	freeThreads = 2
 )
 
 // tinyMapBytes is how much of a buffer is used before huge pages pay.
@@ -46,8 +35,7 @@ type Collector struct {
 	workers     []*worker
 	holding     merge.Holding
 	sorters     chan *sorter
-	// scratchBytes is the memory of each sorter.
-	scratchBytes int
+	budget      budget
 }
 
 // NewMerger returns the merger of a task's runs. It fails if the job encrypts and the key is bad.
@@ -77,42 +65,16 @@ func foldsSums(s *plan.Shuffle) bool {
 	return s.Combiner != nil && s.Combiner.Sums && s.CombineGrouping.Same == nil && s.Order.Exact
 }
 
-// threadBytes is about what one more thread takes to read and write.
-func threadBytes(s *plan.Shuffle) int {
-	if s.Codec != nil {
-		return 5 << 20
-	}
-	return 2 << 20
-}
-
-// hasLongSortKeys reports whether a record's sort key may take as much room as the record.
-func hasLongSortKeys(s *plan.Shuffle) bool {
-	return s.Order.AppendSortKey != nil && s.Types.Key.Prefix != writable.NoPrefix
-}
-
 // New returns a collector with the given number of lanes. The caller must Close it.
 func New(merger *merge.Merger, s *plan.Shuffle, partitioner stage.Partitioner, lanes int) (*Collector, error) {
 	t := merger.Task
 	threads := max(1, min(t.Threads, maxThreads), lanes)
 	c := &Collector{
 		task: t, shuffle: s, partitioner: partitioner, merger: merger, layout: merger.Format.Layout(),
-		holding: merge.NewHolding(heldBackBytes), sorters: make(chan *sorter, threads),
-	}
-	lent := 0 // by the buffer, to the sorters and the threads
-	if hasLongSortKeys(s) {
-		lent = min(int(s.SortBytes)/6, 16<<20)
-	}
-	c.scratchBytes = (sortScratchBytes + lent) / threads
-	lent += min(max(threads-freeThreads, 0)*threadBytes(s), int(s.SortBytes)/3)
-	quota := (int(s.SortBytes) - lent) / lanes
-	extent := extentSize(quota, s.Partitions)
-	quota = max(quota, 2*s.Partitions*extent)
-	share := quota
-	if s.Combiner != nil && !foldsSums(s) {
-		share = min((quota+lent)*5/4+s.Partitions*extent, math.MaxUint32) // see Lane.limit
+		budget: newBudget(s, lanes, threads), holding: merge.NewHolding(heldBackBytes), sorters: make(chan *sorter, threads),
 	}
 	var err error
-	if c.arena, err = offheap.Map(lanes * share); err != nil {
+	if c.arena, err = offheap.Map(lanes * c.budget.share); err != nil {
 		return nil, err
 	}
 	if len(c.arena) > tinyMapBytes {
@@ -120,11 +82,11 @@ func New(merger *merge.Merger, s *plan.Shuffle, partitioner stage.Partitioner, l
 	}
 	for range threads {
 		c.workers = append(c.workers, new(worker))
-		c.sorters <- &sorter{arena: c.arena, layout: c.layout, order: s.Order, scratchBytes: c.scratchBytes}
+		c.sorters <- &sorter{arena: c.arena, layout: c.layout, order: s.Order, scratchBytes: c.budget.scratch}
 	}
 	for i := range lanes {
 		workers := c.workers[i*threads/lanes : (i+1)*threads/lanes]
-		c.lanes = append(c.lanes, newLane(c, workers, newSpace(i*share, share), quota, extent))
+		c.lanes = append(c.lanes, newLane(c, workers, newSpace(i*c.budget.share, c.budget.share)))
 	}
 	for _, name := range []counters.Name{
 		counters.MapOutputRecords, counters.MapOutputBytes, counters.MapOutputMaterializedBytes,

@@ -30,11 +30,11 @@ type Lane struct {
 	table table
 }
 
-func newLane(c *Collector, workers []*worker, space space, quota, extentSize int) *Lane {
+func newLane(c *Collector, workers []*worker, space space) *Lane {
 	l := &Lane{
 		c: c, arena: c.arena, layout: c.layout, partitioner: c.partitioner, workers: workers,
 		partitions: make([]partition, c.shuffle.Partitions),
-		space:      space, quota: quota, extentSize: extentSize,
+		space:      space, quota: c.budget.quota, extentSize: c.budget.extent,
 	}
 	l.table.init(l)
 	return l

@@ -39,7 +39,7 @@ func (c *Collector) batchLength(extents []extent) int {
 		} else if c.shuffle.Order.AppendSortKey != nil {
 			scratch += longestNumber * int(e.records)
 		}
-		if i > 0 && scratch > c.scratchBytes {
+		if i > 0 && scratch > c.budget.scratch {
 			return i
 		}
 	}
