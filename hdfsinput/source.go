@@ -39,6 +39,8 @@ type plainSource struct {
 	file  fsys.File
 	part  Range
 	piece int64
+	// anyPieces says that within the range it makes no difference where a piece ends.
+	anyPieces bool
 	// The split's last part counts what Java reads beyond it: whole units from origin.
 	last         bool
 	origin, unit int64
@@ -54,7 +56,11 @@ func (s *plainSource) next() ([]byte, error) {
 			return nil, err
 		}
 	}
-	piece := s.unread[:min(int64(len(s.unread)), s.piece)]
+	size := s.piece
+	if s.anyPieces && s.position < s.part.end() {
+		size = chunkSize / 8 // stays in the first-level cache
+	}
+	piece := s.unread[:min(int64(len(s.unread)), size)]
 	s.unread, s.position = s.unread[len(piece):], s.position+int64(len(piece))
 	return piece, nil
 }

@@ -139,8 +139,9 @@ func (f *text) open(files *fsys.Files, r Range, most int) ([]Reader, error) {
 }
 
 func (f *text) openPlain(files *fsys.Files, first fsys.File, r Range, most int) ([]Reader, error) {
-	if len(f.delimiter) > 1 || f.maxLength != lines.Unlimited {
-		most = 1 // the borders of a split show in its records
+	bordersShow := len(f.delimiter) > 1 || f.maxLength != lines.Unlimited // in the records: those of splits and of buffers
+	if bordersShow {
+		most = 1
 	}
 	piece, unit := int64(f.javaBuffer), int64(1)
 	if isLocal(files, r.Path) {
@@ -148,7 +149,10 @@ func (f *text) openPlain(files *fsys.Files, first fsys.File, r Range, most int) 
 	}
 	parts := f.cut(r, first.Size(), most, piece)
 	return openParts(files, first, parts, func(file fsys.File, i int) Reader {
-		s := &plainSource{file: file, part: parts[i], position: parts[i].Start, piece: piece, last: i == len(parts)-1, origin: r.Start, unit: unit}
+		s := &plainSource{
+			file: file, part: parts[i], position: parts[i].Start, piece: piece, anyPieces: !bordersShow,
+			last: i == len(parts)-1, origin: r.Start, unit: unit,
+		}
 		return f.newReader(s, r, parts[i], false)
 	})
 }

@@ -1,6 +1,7 @@
 package collect
 
 import (
+	"cmp"
 	"errors"
 	"path/filepath"
 	"slices"
@@ -82,11 +83,11 @@ func (c *Collector) writeOutput(file disk.File) ([]ifile.IndexRecord, error) {
 const MapShare = 0.667
 
 func (c *Collector) writePartition(w *worker, number int) error {
-	inputs, spills, err := c.gather(w, number)
+	inputs, files, err := c.gather(w, number)
 	if err != nil {
 		return err
 	}
-	s := c.shuffle
+	s, spills := c.shuffle, len(files)
 	combine := s.Combiner != nil
 	if buffered := inputs[spills:]; combine && spills > 0 && !foldsSums(s) {
 		// There is one lane, and its buffer is what Java would spill last.
@@ -99,11 +100,15 @@ func (c *Collector) writePartition(w *worker, number int) error {
 			inputs = append(inputs[:spills], merge.Input{Segment: last})
 		}
 	}
-	return c.pour(inputs, combine, w.writer.Writer)
+	err = c.pour(inputs, combine, w.writer.Writer)
+	for _, file := range files {
+		err = cmp.Or(err, file.merged(c.merger.Scratch.FS))
+	}
+	return err
 }
 
-// gather returns all of a partition's runs in the order of arrival, and how many are spills.
-func (c *Collector) gather(w *worker, number int) (inputs []merge.Input, spills int, err error) {
+// gather returns all of a partition's runs in the order of arrival, and the file of each spill.
+func (c *Collector) gather(w *worker, number int) (inputs []merge.Input, spills []*spillFile, err error) {
 	records := 0
 	for _, lane := range c.lanes {
 		records += countRecords(lane.partitions[number].extents)
@@ -117,14 +122,14 @@ func (c *Collector) gather(w *worker, number int) (inputs []merge.Input, spills 
 		return err
 	}
 	for _, lane := range c.lanes {
-		spilled, err := lane.spills(number)
+		spilled, files, err := lane.spills(number)
 		if err == nil && len(spilled) > 0 {
 			err = sort()
 		}
 		if err != nil {
-			return nil, 0, err
+			return nil, nil, err
 		}
-		inputs, spills = append(inputs, spilled...), spills+len(spilled)
+		inputs, spills = append(inputs, spilled...), append(spills, files...)
 		unsorted = slices.Concat(unsorted, lane.partitions[number].extents)
 	}
 	err = sort()

@@ -22,7 +22,7 @@ type Lane struct {
 	quota      int
 	extentSize int
 	buffered   int // records in closed extents
-	spillFiles []string
+	spillFiles []*spillFile
 
 	records, bytes                 int64
 	reportedRecords, reportedBytes int64

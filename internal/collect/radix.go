@@ -4,10 +4,61 @@ import "math/bits"
 
 const (
 	smallRange   = 24
+	largeRange   = 1024
 	maxDigitBits = 12
 	// radixCounts is enough for all levels of spread: each takes as many key bits as its digit has.
 	radixCounts = ((64-numberBits)/maxDigitBits + 1) << maxDigitBits
 )
+
+// sortEntries sorts entries, of which those with the same key bits must be in order.
+// spare is at least as long.
+func sortEntries(entries, spare []uint64, counts []uint32) {
+	if len(entries) > largeRange {
+		sweep(entries, spare, counts)
+		return
+	}
+	if len(entries) > smallRange {
+		spread(entries, spare, counts)
+	}
+	insertionSort(entries)
+}
+
+// sweep is a stable radix sort from the least significant digit. No branch in it depends on a
+// single key, but its counts take long to add up.
+func sweep(entries, spare []uint64, counts []uint32) {
+	const digitBits, mask = 11, 1<<11 - 1
+	var ends [4]*[mask + 1]uint32
+	for d := range ends {
+		ends[d] = (*[mask + 1]uint32)(counts[d<<digitBits:])
+		clear(ends[d][:])
+	}
+	for _, e := range entries {
+		ends[0][e>>numberBits&mask]++
+		ends[1][e>>(numberBits+digitBits)&mask]++
+		ends[2][e>>(numberBits+2*digitBits)&mask]++
+		ends[3][e>>(numberBits+3*digitBits)&mask]++
+	}
+	from, to := entries, spare[:len(entries)]
+	for d, ends := range ends {
+		shift := uint(numberBits+d*digitBits) & 63
+		if int(ends[from[0]>>shift&mask]) == len(from) {
+			continue
+		}
+		var total uint32
+		for digit, count := range ends {
+			ends[digit], total = total, total+count
+		}
+		for _, e := range from {
+			end := &ends[e>>shift&mask]
+			to[*end] = e
+			*end++
+		}
+		from, to = to, from
+	}
+	if &from[0] != &entries[0] {
+		copy(entries, from)
+	}
+}
 
 // spread is a stable radix sort from the most significant digit. It leaves ranges of up to
 // smallRange entries unsorted, for one pass of insertionSort.

@@ -56,18 +56,38 @@ type memoryRun struct {
 }
 
 func (r *memoryRun) Next() (*merge.Record, error) {
-	const ahead = 16
 	if r.next == len(r.places) {
 		return nil, nil
 	}
-	if r.next+ahead < len(r.places) {
-		prefetch(&r.arena[r.places[r.next+ahead]])
-	}
-	frame, count := cutRepeat(r.arena[r.places[r.next]:])
+	frame, count := cutRepeat(r.from(r.next))
 	r.next++
 	keyStart, keyEnd, end := r.layout.Bounds(frame)
 	value := frame[keyEnd:end]
 	c := &r.current
 	c.Frame, c.Key, c.Value, c.Count = frame[:end], frame[keyStart:keyEnd], value[r.layout.Value.Skip(value):], count
 	return c, nil
+}
+
+// copyTo writes a run that is merged with no other, so that its keys are not needed.
+func (r *memoryRun) copyTo(w *ifile.Writer, t *stage.Task) error {
+	for i := range r.places {
+		frame, count := cutRepeat(r.from(i))
+		_, _, end := r.layout.Bounds(frame)
+		if err := w.WriteFrame(frame[:end], count); err != nil {
+			return err
+		}
+		if i%1024 == 0 || t.Idle() {
+			if err := t.Worked(); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// from returns the arena from the i-th record on, and asks memory for a later one.
+func (r *memoryRun) from(i int) []byte {
+	const ahead = 16
+	prefetch(&r.arena[r.places[min(i+ahead, len(r.places)-1)]])
+	return r.arena[r.places[i]:]
 }

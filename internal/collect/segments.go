@@ -82,6 +82,11 @@ func (c *Collector) pour(inputs []merge.Input, combine bool, w *ifile.Writer) er
 	if combine {
 		return c.combineRuns(inputs, w)
 	}
+	if len(inputs) == 1 {
+		if run, ok := inputs[0].Run.(*memoryRun); ok {
+			return run.copyTo(w, c.task)
+		}
+	}
 	return c.merged(inputs, func(stream *merge.Stream) error { return stream.CopyTo(w) })
 }
 

@@ -26,7 +26,7 @@ const (
 	// sortingRecordSize is what it costs in a sorter.
 	sortingRecordSize = 24
 
-	fetchLength = 128
+	fetchLength = 64
 	// cachedKeys is how many keys are likely still in the cache after they were loaded.
 	cachedKeys = 2048
 )
@@ -53,6 +53,7 @@ func (s *sorter) sort(extents []extent, sorted []uint32) (err error) {
 		if s.scratch, err = offheap.Map(s.scratchBytes); err != nil {
 			return err
 		}
+		s.counts = make([]uint32, radixCounts)
 	}
 	if !s.huge && sortingRecordSize*len(sorted) > tinyMapBytes/4 {
 		offheap.UseHugePages(s.scratch)
@@ -122,20 +123,19 @@ func (s *sorter) load(entries []uint64, depth int) {
 }
 
 // fetch asks memory for the keys of the first entries all at once, rather than wait for each.
-func (s *sorter) fetch(entries []uint64, depth int) {
+// It returns their number.
+func (s *sorter) fetch(entries []uint64, depth int) int {
 	var starts [fetchLength]uint32
 	entries = entries[:min(len(entries), fetchLength)]
 	for i, entry := range entries {
 		starts[i] = s.keys[entry&numberMask].start + uint32(depth)
 	}
 	prefetchEach(s.keyBytes, starts[:len(entries)], 1)
+	return len(entries)
 }
 
 func entry(key []byte, number uint64) uint64 {
 	const chunkMask = 1<<64 - 1<<(64-8*chunkBytes)
-	if len(key) >= 8 {
-		return binary.BigEndian.Uint64(key)&chunkMask | continues<<numberBits | number
-	}
 	return merge.Prefix(key)&chunkMask | uint64(min(len(key), continues))<<numberBits | number
 }
 
@@ -154,22 +154,16 @@ func (s *sorter) sortByComparator() {
 
 // sortLoaded sorts entries that hold their keys' bytes from depth, which agree before that.
 func (s *sorter) sortLoaded(entries []uint64, depth int) {
-	if len(entries) > smallRange {
-		if s.counts == nil {
-			s.counts = make([]uint32, radixCounts)
-		}
-		spread(entries, s.spare, s.counts)
-	}
-	insertionSort(entries)
+	sortEntries(entries, s.spare, s.counts)
 	for start, fetched := 0, 0; start+1 < len(entries); {
 		chunk, end := entries[start]>>numberBits, start+1
 		for end < len(entries) && entries[end]>>numberBits == chunk {
 			end++
 		}
 		if end-start > 1 && chunk&7 == continues {
-			if start >= fetched && len(entries) > cachedKeys {
-				s.fetch(entries[start:], depth+chunkBytes)
-				fetched = start + fetchLength
+			if start+fetchLength/2 >= fetched && len(entries) > cachedKeys {
+				fetched = max(fetched, start)
+				fetched += s.fetch(entries[fetched:], depth+chunkBytes)
 			}
 			s.sortTied(entries[start:end], depth+chunkBytes)
 		}
@@ -179,6 +173,19 @@ func (s *sorter) sortLoaded(entries []uint64, depth int) {
 
 // sortTied sorts entries whose keys agree up to depth.
 func (s *sorter) sortTied(entries []uint64, depth int) {
+	s.load(entries, depth)
+	// If these two still agree, all may share much more, which is faster to skip than to sort.
+	if first, last := entries[0]>>numberBits, entries[len(entries)-1]>>numberBits; first == last && first&7 == continues {
+		if shared := s.skipShared(entries, depth); shared > depth {
+			depth = shared
+			s.load(entries, depth)
+		}
+	}
+	s.sortLoaded(entries, depth)
+}
+
+// skipShared returns the depth at which the keys part ways.
+func (s *sorter) skipShared(entries []uint64, depth int) int {
 	// A window at a time, so that keys which part ways late in the list are not read again and again.
 	const window = 64
 	for shared := window; shared == window; depth += shared {
@@ -188,8 +195,7 @@ func (s *sorter) sortTied(entries []uint64, depth int) {
 			shared = sharedLength(first[:shared], s.key(entries[i], depth))
 		}
 	}
-	s.load(entries, depth)
-	s.sortLoaded(entries, depth)
+	return depth
 }
 
 func sharedLength(a, b []byte) int {

@@ -7,9 +7,11 @@ import (
 	"fmt"
 	"hash/crc32"
 	"slices"
+	"sync/atomic"
 
 	"gochild/ifile"
 	"gochild/internal/counters"
+	"gochild/internal/disk"
 	"gochild/internal/merge"
 )
 
@@ -24,18 +26,32 @@ type spillLocation struct {
 
 const linkSize = 4*8 + 4
 
+// spillFile is removed once its segments are in the output, which can then reuse its room.
+type spillFile struct {
+	name     string
+	unmerged atomic.Int64
+}
+
+func (f *spillFile) merged(fs disk.FS) error {
+	if f.unmerged.Add(-1) > 0 {
+		return nil
+	}
+	return fs.RemoveAll(f.name)
+}
+
 // spillLargest spills the largest partitions, until so many bytes are free or none is left.
 // The largest make the longest runs, and the others may never need the disk.
 func (l *Lane) spillLargest(bytes int) (spilled bool, err error) {
 	var numbers []int
+	var large int64
 	for number := range l.partitions {
-		if l.partitions[number].bufferedBytes() > 0 {
-			numbers = append(numbers, number)
+		if size := l.partitions[number].bufferedBytes(); size > 0 {
+			numbers, large = append(numbers, number), max(large, size-size/8)
 		}
 	}
-	slices.SortFunc(numbers, func(a, b int) int {
-		return cmp.Compare(l.partitions[b].bufferedBytes(), l.partitions[a].bufferedBytes())
-	})
+	// Of those that are about as large, all lanes take the same ones, so that few need a merge.
+	size := func(number int) int64 { return min(l.partitions[number].bufferedBytes(), large) }
+	slices.SortFunc(numbers, func(a, b int) int { return cmp.Or(cmp.Compare(size(b), size(a)), cmp.Compare(a, b)) })
 	taken := 0
 	for ; taken < len(numbers) && (bytes > 0 || taken%len(l.workers) != 0); taken++ {
 		p := &l.partitions[numbers[taken]]
@@ -121,7 +137,9 @@ func (l *Lane) spill(numbers []int, lengths []int64, write func(w *worker, i int
 		p.lastSpill = location
 		p.spilledBytes += index[i].RawLength - l.c.merger.Format.Padding() - ifile.EndSize
 	}
-	l.spillFiles = append(l.spillFiles, file.Name())
+	written := &spillFile{name: file.Name()}
+	written.unmerged.Store(int64(len(numbers)))
+	l.spillFiles = append(l.spillFiles, written)
 	_, err = file.WriteAt(links, end)
 	return err
 }
@@ -134,20 +152,21 @@ func (s spillLocation) appendLink(dst []byte) []byte {
 	return binary.BigEndian.AppendUint32(dst, crc32.ChecksumIEEE(dst[start:]))
 }
 
-// spills returns a partition's spilled segments, oldest first.
-func (l *Lane) spills(number int) (inputs []merge.Input, err error) {
+// spills returns a partition's spilled segments, oldest first, and their files.
+func (l *Lane) spills(number int) (inputs []merge.Input, files []*spillFile, err error) {
 	for at := l.partitions[number].lastSpill; at.length > 0; {
-		name := l.spillFiles[at.file]
+		name := l.spillFiles[at.file].name
+		files = append(files, l.spillFiles[at.file])
 		inputs = append(inputs, merge.Input{Segment: merge.Segment{Name: name, Offset: at.offset, Length: at.length}})
 		if at.link == 0 {
 			break
 		}
 		if at, err = l.readLink(name, at.link); err != nil {
-			return nil, fmt.Errorf("%s, index at offset %d: %w", name, at.link, err)
+			return nil, nil, fmt.Errorf("%s, index at offset %d: %w", name, at.link, err)
 		}
 	}
 	slices.Reverse(inputs)
-	return inputs, nil
+	return inputs, files, nil
 }
 
 func (l *Lane) readLink(name string, offset int64) (spillLocation, error) {
