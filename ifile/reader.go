@@ -4,9 +4,12 @@ import (
 	"errors"
 	"hash/crc32"
 	"io"
+	"sync"
 )
 
 const readBufferSize = 64 << 10
+
+var readBuffers = sync.Pool{New: func() any { return new([readBufferSize]byte) }}
 
 // Reader reads one segment. Records are trustworthy only once it has returned io.EOF, for the
 // checksum comes last.
@@ -14,6 +17,7 @@ type Reader struct {
 	summed   *summingReader // nil if all of the segment is in buf
 	src      io.Reader
 	unpacker io.Closer // the codec's stream, if any
+	pooled   *[readBufferSize]byte
 	buf      []byte
 	pos      int   // of the next frame in buf
 	base     int64 // offset of buf in the uncompressed segment
@@ -29,7 +33,12 @@ func NewReader(r io.Reader, partLength int64, codec Codec) *Reader {
 		unpacked := codec.NewReader(summed)
 		reader.src, reader.unpacker, reader.limit = unpacked, unpacked, MaxRecordSize
 	}
-	reader.buf = make([]byte, 0, min(reader.limit, readBufferSize))
+	if reader.limit < readBufferSize {
+		reader.buf = make([]byte, 0, reader.limit)
+	} else {
+		reader.pooled = readBuffers.Get().(*[readBufferSize]byte)
+		reader.buf = reader.pooled[:0]
+	}
 	return reader
 }
 
@@ -54,34 +63,49 @@ func (r *Reader) Next() (key, value []byte, err error) {
 // NextFrame is Next, but returns the whole frame and where its serialized key and value start.
 func (r *Reader) NextFrame() (frame []byte, keyStart, valueStart int, err error) {
 	for r.err == nil {
-		rest := r.buf[r.pos:]
-		var keyLen, valueLen int64
-		var header int
-		if len(rest) >= 2 && rest[0]|rest[1] < 0x80 {
-			keyLen, valueLen, header = int64(rest[0]), int64(rest[1]), 2
-		} else {
-			keyLen, valueLen, header = lengths(rest)
+		if frame, keyStart, valueStart = r.FrameAtHand(); frame != nil {
+			return frame, keyStart, valueStart, nil
 		}
-		size := int64(header) + keyLen + valueLen
-		switch {
+		rest := r.buf[r.pos:]
+		switch keyLen, valueLen, header := lengths(rest); {
 		case header == 0:
 			r.fill(len(rest) + 1)
 		case keyLen == -1 && valueLen == -1:
 			r.pos += header
 			r.end()
-		case keyLen|valueLen < 0 || keyLen > r.limit || valueLen > r.limit-keyLen:
+		case !r.possible(keyLen, valueLen):
 			r.fail(corrupt("impossible key and value lengths %d and %d at offset %d", keyLen, valueLen, r.Offset()))
-		case size > int64(len(rest)):
-			r.fill(int(size))
 		default:
-			r.pos += int(size)
-			return rest[:size], header, header + int(keyLen), nil
+			r.fill(header + int(keyLen+valueLen))
 		}
 	}
 	return nil, 0, 0, r.err
 }
 
-// SkipRepeats passes over copies of the frame that NextFrame just returned, as far as they are
+// FrameAtHand is NextFrame for a frame that has been read already, so that the earlier ones stay
+// valid. It returns nil for all else, which is left to NextFrame.
+func (r *Reader) FrameAtHand() (frame []byte, keyStart, valueStart int) {
+	rest := r.buf[r.pos:]
+	var keyLen, valueLen int64
+	var header int
+	if len(rest) >= 2 && rest[0]|rest[1] < 0x80 {
+		keyLen, valueLen, header = int64(rest[0]), int64(rest[1]), 2
+	} else if keyLen, valueLen, header = lengths(rest); header == 0 || !r.possible(keyLen, valueLen) {
+		return nil, 0, 0
+	}
+	size := int64(header) + keyLen + valueLen
+	if size > int64(len(rest)) || r.err != nil {
+		return nil, 0, 0
+	}
+	r.pos += int(size)
+	return rest[:size], header, header + int(keyLen)
+}
+
+func (r *Reader) possible(keyLen, valueLen int64) bool {
+	return keyLen|valueLen >= 0 && keyLen <= r.limit && valueLen <= r.limit-keyLen
+}
+
+// SkipRepeats passes over copies of the frame that was just returned, as far as they are
 // at hand, and returns their number.
 func (r *Reader) SkipRepeats(frame []byte) int {
 	size, rest := len(frame), r.buf[r.pos-len(frame):]
@@ -106,14 +130,22 @@ func (r *Reader) SkipRepeats(frame []byte) int {
 // Offset is the position of the next record in the uncompressed segment.
 func (r *Reader) Offset() int64 { return r.base + int64(r.pos) }
 
-// Close releases the codec's state. It leaves the stream beneath open.
+// Close releases the buffer, with the last record, and the codec's state. It leaves the stream beneath open.
 func (r *Reader) Close() error {
-	unpacker := r.unpacker
-	if r.unpacker = nil; unpacker == nil {
-		return nil
+	if r.pooled != nil {
+		readBuffers.Put(r.pooled)
+		r.pooled, r.buf, r.base, r.pos = nil, nil, r.Offset(), 0
 	}
 	if r.err == nil {
 		r.err = io.ErrClosedPipe
+	}
+	return r.closeCodec()
+}
+
+func (r *Reader) closeCodec() error {
+	unpacker := r.unpacker
+	if r.unpacker = nil; unpacker == nil {
+		return nil
 	}
 	return unpacker.Close()
 }
@@ -162,7 +194,7 @@ func (r *Reader) end() {
 
 // fail ends the reading. A failed read or a bad checksum explains more than what followed from it.
 func (r *Reader) fail(err error) {
-	_ = r.Close() // what the codec had to say, its Read said
+	_ = r.closeCodec() // what the codec had to say, its Read said
 	if r.err = err; r.summed != nil {
 		if cause := r.summed.finish(); cause != nil {
 			r.err = cause

@@ -118,7 +118,7 @@ func (l *Lane) storeSized(key, value []byte, size, count int) error {
 			return l.spillAlone(number, key, value, count)
 		}
 	}
-	prefetch(&l.arena[min(e.filled+256, e.end-1)])
+	prefetchToWrite(&l.arena[min(e.filled+256, e.end-1)])
 	dst := l.arena[e.filled:e.filled:e.end]
 	if count > 1 {
 		dst = appendRepeat(dst, count)

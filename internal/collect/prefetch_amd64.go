@@ -5,7 +5,12 @@ package collect
 //go:noescape
 func prefetch(at *byte)
 
-// prefetchEach does that for one line of each numbered element of an array.
+// prefetchToWrite also takes them from the other cores.
+//
+//go:noescape
+func prefetchToWrite(at *byte)
+
+// prefetchEach does as prefetch for one line of each numbered element of an array.
 //
 //go:noescape
 func prefetchEach(array []byte, numbers []uint32, size int)

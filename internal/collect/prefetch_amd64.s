@@ -7,6 +7,16 @@ TEXT ·prefetch(SB), NOSPLIT, $0-8
 	PREFETCHT0 112(AX)
 	RET
 
+// The assembler has no name for this instruction.
+#define PREFETCHW_AX(offset) BYTE $0x0f; BYTE $0x0d; BYTE $0x48; BYTE $offset
+
+TEXT ·prefetchToWrite(SB), NOSPLIT, $0-8
+	MOVQ at+0(FP), AX
+	PREFETCHW_AX(0)
+	PREFETCHW_AX(64)
+	PREFETCHW_AX(112)
+	RET
+
 TEXT ·prefetchEach(SB), NOSPLIT, $0-56
 	MOVQ array_base+0(FP), AX
 	MOVQ numbers_base+24(FP), SI

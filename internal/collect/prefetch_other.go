@@ -4,4 +4,6 @@ package collect
 
 func prefetch(*byte) {}
 
+func prefetchToWrite(*byte) {}
+
 func prefetchEach([]byte, []uint32, int) {}

@@ -48,24 +48,21 @@ func (c *Collector) batchLength(extents []extent) int {
 
 // memoryRun yields sorted records from the arena.
 type memoryRun struct {
-	arena   []byte
-	layout  ifile.Layout
-	places  []uint32
-	next    int
-	current merge.Record
+	arena  []byte
+	layout ifile.Layout
+	places []uint32
+	next   int
 }
 
-func (r *memoryRun) Next() (*merge.Record, error) {
-	if r.next == len(r.places) {
-		return nil, nil
+func (r *memoryRun) Read(batch []merge.Record) (int, error) {
+	batch = batch[:min(len(batch), len(r.places)-r.next)]
+	for i := range batch {
+		frame, count := cutRepeat(r.from(r.next + i))
+		keyStart, keyEnd, end := r.layout.Bounds(frame)
+		batch[i].Set(frame[:end], keyStart, keyEnd, keyEnd+r.layout.Value.Skip(frame[keyEnd:end]), count)
 	}
-	frame, count := cutRepeat(r.from(r.next))
-	r.next++
-	keyStart, keyEnd, end := r.layout.Bounds(frame)
-	value := frame[keyEnd:end]
-	c := &r.current
-	c.Frame, c.Key, c.Value, c.Count = frame[:end], frame[keyStart:keyEnd], value[r.layout.Value.Skip(value):], count
-	return c, nil
+	r.next += len(batch)
+	return len(batch), nil
 }
 
 // copyTo writes a run that is merged with no other, so that its keys are not needed.

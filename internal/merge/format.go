@@ -10,6 +10,7 @@ import (
 	"gochild/crypto"
 	"gochild/ifile"
 	"gochild/internal/disk"
+	"gochild/internal/order"
 	"gochild/internal/record"
 )
 
@@ -61,7 +62,7 @@ func (f Format) Open(segment Segment) (*Stream, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Stream{run: run, segments: []*segmentRun{run}}, nil
+	return &Stream{tree: newTree([]Run{run}, order.Order{}), segments: []*segmentRun{run}}, nil
 }
 
 func (f Format) open(fs disk.FS, segment Segment) (*segmentRun, error) {
@@ -103,58 +104,4 @@ func (f Format) explain(where string, err error) error {
 		return fmt.Errorf("%s: %w (or the spill key is wrong)", where, err)
 	}
 	return fmt.Errorf("%s: %w", where, err)
-}
-
-// segmentRun reads a stored segment.
-type segmentRun struct {
-	format  Format
-	name    string
-	offset  int64
-	file    disk.File // nil for a segment in memory
-	reader  *ifile.Reader
-	current Record
-}
-
-func (s *segmentRun) Next() (*Record, error) {
-	frame, keyStart, valueStart, err := s.reader.NextFrame()
-	if err != nil {
-		if record.IsEnd(err) {
-			return nil, nil
-		}
-		return nil, s.explain(err)
-	}
-	key, keyOK := s.format.Types.Key.Bare(frame[keyStart:valueStart])
-	value, valueOK := s.format.Types.Value.Bare(frame[valueStart:])
-	if !keyOK || !valueOK {
-		return nil, s.explain(s.malformed(s.reader.Offset() - int64(len(frame))))
-	}
-	r := &s.current
-	r.Frame, r.Key, r.Value, r.Count = frame, key, value, 1+s.reader.SkipRepeats(frame)
-	return r, nil
-}
-
-// malformed tells damage, which the checksum shows, from records of another class.
-func (s *segmentRun) malformed(offset int64) error {
-	for {
-		if _, _, err := s.reader.Next(); record.IsEnd(err) {
-			return fmt.Errorf("%w: the record at offset %d is not a %s and a %s",
-				ifile.ErrCorrupt, offset, s.format.Types.Key.Class, s.format.Types.Value.Class)
-		} else if err != nil {
-			return err
-		}
-	}
-}
-
-func (s *segmentRun) explain(err error) error {
-	return s.format.explain(fmt.Sprintf("%s, segment at offset %d", s.name, s.offset), err)
-}
-
-func (s *segmentRun) close() (err error) {
-	if s.reader != nil {
-		err = s.reader.Close()
-	}
-	if s.file != nil {
-		err = errors.Join(err, s.file.Close())
-	}
-	return err
 }

@@ -106,11 +106,7 @@ func (m *Merger) open(inputs []Input) (*Stream, error) {
 		}
 		runs[i], stream.segments = segment, append(stream.segments, segment)
 	}
-	if len(runs) == 1 {
-		stream.run = runs[0]
-	} else {
-		stream.run = newTree(runs, m.Order)
-	}
+	stream.tree = newTree(runs, m.Order)
 	return stream, nil
 }
 

@@ -9,21 +9,9 @@ import (
 	"gochild/internal/stage"
 )
 
-// Record is a record and the number of times that it occurs in a row.
-type Record struct {
-	// Frame is the record as an IFile holds it. Key and Value are its bare parts.
-	Frame, Key, Value []byte
-	Count             int
-}
-
-// Run yields sorted records, and nil after the last. A record is borrowed until the next call.
-type Run interface {
-	Next() (*Record, error)
-}
-
 // Stream is the merged records of some runs. It is a record.Reader.
 type Stream struct {
-	run      Run
+	tree     *tree
 	task     *stage.Task // nil if no one watches the progress
 	segments []*segmentRun
 	fs       disk.FS
@@ -43,14 +31,14 @@ func (s *Stream) Next() (key, value []byte, err error) {
 			}
 			return nil, nil, err
 		}
-		s.repeats = s.current.Count
+		s.repeats = s.current.count
 	}
 	if s.repeats--; s.task != nil && s.task.Idle() {
 		if err := s.task.Worked(); err != nil {
 			return nil, nil, err
 		}
 	}
-	return s.current.Key, s.current.Value, nil
+	return s.current.key(), s.current.value(), nil
 }
 
 // Repeat makes the stream a record.Repeater. It leaves it to Next to tell the task of work.
@@ -72,7 +60,7 @@ func (s *Stream) CopyTo(w *ifile.Writer) error {
 		if r == nil {
 			return err
 		}
-		if err := w.WriteFrame(r.Frame, r.Count); err != nil {
+		if err := w.WriteFrame(r.frame, r.count); err != nil {
 			return err
 		}
 	}
@@ -80,11 +68,11 @@ func (s *Stream) CopyTo(w *ifile.Writer) error {
 
 func (s *Stream) nextRecord() (*Record, error) {
 	const bytesPerReport = 64 << 10
-	r, err := s.run.Next()
+	r, err := s.tree.next()
 	if r == nil {
 		return nil, err
 	}
-	if s.read += int64(len(r.Frame) * r.Count); s.read >= s.nextReport && s.task != nil {
+	if s.read += int64(len(r.frame) * r.count); s.read >= s.nextReport && s.task != nil {
 		s.nextReport = s.read + bytesPerReport
 		if err := s.task.Worked(); err != nil {
 			return nil, err

@@ -19,8 +19,8 @@ func ContinueHash(hash int32, v []byte) int32 {
 	switch {
 	case n >= 8:
 		tail = binary.LittleEndian.Uint64(v[n-8:]) &^ (^uint64(0) >> (8 * uint(n&7)))
-		for ; len(v) >= 8; v = v[8:] {
-			h = h*eighthPower + hashWord(binary.LittleEndian.Uint64(v))
+		for i := 0; i <= n-8; i += 8 {
+			h = h*eighthPower + hashWord(binary.LittleEndian.Uint64(v[i:i+8]))
 		}
 	case n >= 4:
 		tail = uint64(binary.LittleEndian.Uint32(v))<<((64-8*n)&63) | uint64(binary.LittleEndian.Uint32(v[n-4:]))<<32
@@ -39,8 +39,10 @@ func hashWord(w uint64) uint32 {
 		excess    = 128 * (852891037441 - 1) / 30 % (1 << 32)
 	)
 	w ^= 0x8080808080808080
-	w = w&byteLanes*31 + w>>8&byteLanes
-	w = w&pairLanes*961 + w>>16&pairLanes
+	even := w & byteLanes
+	w = even*31 + (w-even)>>8
+	even = w & pairLanes
+	w = even*961 + (w-even)>>16
 	return uint32(w)*923521 + uint32(w>>32) - excess
 }
 

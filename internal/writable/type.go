@@ -67,6 +67,9 @@ func (t *Type) AppendSerialized(dst, v []byte) []byte {
 func (t *Type) Bare(serialized []byte) ([]byte, bool) {
 	switch t.Prefix {
 	case VIntPrefix:
+		if len(serialized) > 0 && int(int8(serialized[0])) == len(serialized)-1 {
+			return serialized[1:], true
+		}
 		n, size := VLong(serialized)
 		return serialized[size:], size > 0 && n == int64(len(serialized)-size)
 	case Int32Prefix:
