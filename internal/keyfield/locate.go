@@ -5,52 +5,54 @@ import "bytes"
 // Missing is the start of a part that a key lacks.
 const Missing = -1
 
-// Locate returns where p lies in key. Unless start is Missing, key[start] exists.
-// End is at most len(key), but may lie before start.
-func (p *Part) Locate(key []byte) (start, end int) {
+// Starts holds where a key's fields start.
+type Starts []int32
+
+// Room holds the Starts of most jobs' keys, and fits on the stack.
+type Room [32]int32
+
+// Split finds as many of key's fields as the parts need.
+func Split(room *Room, parts []Part, key []byte) Starts {
+	separators := 0
+	for i := range parts {
+		separators = max(separators, parts[i].FirstField-1, parts[i].LastField)
+	}
+	starts, separator := append(room[:0], 0), parts[0].Separator
+	for at := 0; len(starts) <= separators; {
+		var i int
+		if len(separator) == 1 {
+			i = bytes.IndexByte(key[at:], separator[0])
+		} else {
+			i = bytes.Index(key[at:], separator)
+		}
+		if i < 0 {
+			break
+		}
+		at += i + 1
+		starts = append(starts, int32(at))
+	}
+	return starts
+}
+
+// Locate returns where p lies in a key of that length. Unless start is Missing, key[start] exists.
+// End is at most length, but may lie before start.
+func (p *Part) Locate(starts Starts, length int) (start, end int) {
+	if p.FirstField > len(starts) {
+		return Missing, 0
+	}
 	// KeyFieldHelper.getWordLengths steps over one byte of a separator, but the offsets add all of
 	// them. So under a longer separator, each field lies further right than the one before.
 	drift := len(p.Separator) - 1
-	first := p.skip(key, 0, p.FirstField-1)
-	start = first + (p.FirstField-1)*drift + p.FirstChar - 1
-	if first == Missing || start >= len(key) {
+	start = int(starts[p.FirstField-1]) + (p.FirstField-1)*drift + p.FirstChar - 1
+	switch last := p.LastField; {
+	case start >= length:
 		return Missing, 0
-	}
-	var last int
-	switch {
-	case p.LastField == 0:
-		return start, len(key)
-	case p.LastField >= p.FirstField:
-		last = p.skip(key, first, p.LastField-p.FirstField)
+	case last == 0 || last > len(starts) || last == len(starts) && p.LastChar == 0:
+		return start, length
+	case p.LastChar == 0:
+		end = int(starts[last]) - 1
 	default:
-		last = p.skip(key, 0, p.LastField-1)
+		end = int(starts[last-1]) + p.LastChar
 	}
-	if last == Missing {
-		return start, len(key)
-	}
-	length := p.LastChar
-	if length == 0 {
-		if length = p.index(key[last:]); length < 0 {
-			return start, len(key)
-		}
-	}
-	return start, min(last+(p.LastField-1)*drift+length, len(key))
-}
-
-func (p *Part) skip(key []byte, at, fields int) int {
-	for range fields {
-		i := p.index(key[at:])
-		if i < 0 {
-			return Missing
-		}
-		at += i + 1
-	}
-	return at
-}
-
-func (p *Part) index(b []byte) int {
-	if len(p.Separator) == 1 {
-		return bytes.IndexByte(b, p.Separator[0])
-	}
-	return bytes.Index(b, p.Separator)
+	return start, min(end+(p.LastField-1)*drift, length)
 }

@@ -51,7 +51,7 @@ func FuzzLocate(f *testing.F) {
 	f.Fuzz(func(t *testing.T, options string, key []byte) {
 		parts, _ := partsOf(options)
 		for _, p := range parts {
-			if start, end := p.Locate(key); start < Missing || start >= len(key) || end < 0 || end > len(key) {
+			if start, end := p.Locate(Split(new(Room), parts, key), len(key)); start < Missing || start >= len(key) || end < 0 || end > len(key) {
 				t.Errorf("%+v lies at %d to %d", p, start, end)
 			}
 		}

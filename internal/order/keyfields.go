@@ -30,8 +30,8 @@ type field struct {
 	length int
 }
 
-func locate(p *keyfield.Part, key []byte) field {
-	start, end := p.Locate(key)
+func locate(p *keyfield.Part, starts keyfield.Starts, key []byte) field {
+	start, end := p.Locate(starts, len(key))
 	if start == keyfield.Missing {
 		return field{}
 	}
@@ -50,10 +50,11 @@ func (f field) compareText(g field) int {
 }
 
 func (o fieldOrder) compare(a, b []byte) int {
+	inA, inB := keyfield.Split(new(keyfield.Room), o, a), keyfield.Split(new(keyfield.Room), o, b)
 	for i := range o {
 		p := &o[i]
 		var c int
-		switch f, g := locate(p, a), locate(p, b); {
+		switch f, g := locate(p, inA, a), locate(p, inB, b); {
 		case f.missing() || g.missing():
 			c = cmp.Compare(len(f.onward), len(g.onward))
 		case p.Numeric:
@@ -75,9 +76,10 @@ func (o fieldOrder) compare(a, b []byte) int {
 
 // same follows Java, for which a key that lacks a part equals no key, not even itself.
 func (o fieldOrder) same(a, b []byte) bool {
+	inA, inB := keyfield.Split(new(keyfield.Room), o, a), keyfield.Split(new(keyfield.Room), o, b)
 	for i := range o {
 		p := &o[i]
-		switch f, g := locate(p, a), locate(p, b); {
+		switch f, g := locate(p, inA, a), locate(p, inB, b); {
 		case f.missing() || g.missing():
 			return false
 		case p.Numeric:
@@ -105,9 +107,10 @@ const (
 // appendSortKey joins the parts' sort keys. None is a prefix of another of its kind, so that they
 // can be joined, and reversed by inverting their bits.
 func (o fieldOrder) appendSortKey(dst, key []byte) []byte {
+	starts := keyfield.Split(new(keyfield.Room), o, key)
 	for i := range o {
 		p, from := &o[i], len(dst)
-		switch f := locate(p, key); {
+		switch f := locate(p, starts, key); {
 		case f.missing():
 			dst = append(dst, 0, missingMark)
 		case p.Numeric:

@@ -26,8 +26,9 @@ func KeyFields(conf *jobconf.Conf, key *writable.Type, partitions int) (stage.Pa
 	}
 	return ofString(key, func(s []byte) int {
 		var hash int32
+		starts := keyfield.Split(new(keyfield.Room), parts, s)
 		for i := range parts {
-			if start, end := parts[i].Locate(s); start != keyfield.Missing && start < end {
+			if start, end := parts[i].Locate(starts, len(s)); start != keyfield.Missing && start < end {
 				hash = writable.ContinueHash(hash, s[start:end])
 			}
 		}
