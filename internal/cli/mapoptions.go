@@ -8,6 +8,7 @@ import (
 	"os"
 	"regexp"
 	"strconv"
+	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -72,9 +73,11 @@ const wholeFile = -1
 func (s *splitFlag) Type() string   { return "URI[:START+LENGTH]" }
 func (s *splitFlag) String() string { return "" }
 
+var rangeSyntax = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)^(.*):(-?\d*)\+(-?\d*)$`) })
+
 func (s *splitFlag) Set(value string) error {
 	r := hdfsinput.Range{Path: value, Length: wholeFile}
-	if parts := regexp.MustCompile(`(?s)^(.*):(-?\d*)\+(-?\d*)$`).FindStringSubmatch(value); parts != nil {
+	if parts := rangeSyntax().FindStringSubmatch(value); parts != nil {
 		start, startErr := strconv.ParseInt(parts[2], 10, 64)
 		length, lengthErr := strconv.ParseInt(parts[3], 10, 64)
 		if startErr != nil || lengthErr != nil || start < 0 || length < 0 || length > math.MaxInt64-start {

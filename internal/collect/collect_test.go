@@ -57,7 +57,7 @@ func (w *workload) run(t *testing.T, dir string) (*merge.Merger, error) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	c, err := New(merger, &w.Shuffle, partitioners.Hash(w.Types.Key, w.Partitions), w.lanes)
+	c, err := New(merger, &w.Shuffle, partitioners.Hash(w.Types.Key, w.Partitions), w.lanes, 0)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -65,13 +65,15 @@ func foldsSums(s *plan.Shuffle) bool {
 	return s.Combiner != nil && s.Combiner.Sums && s.CombineGrouping.Same == nil && s.Order.Exact
 }
 
-// New returns a collector with the given number of lanes. The caller must Close it.
-func New(merger *merge.Merger, s *plan.Shuffle, partitioner stage.Partitioner, lanes int) (*Collector, error) {
+// New returns a collector with the given number of lanes. It leaves room for the inputBytes that
+// the split takes in memory. The caller must Close it.
+func New(merger *merge.Merger, s *plan.Shuffle, partitioner stage.Partitioner, lanes, inputBytes int) (*Collector, error) {
 	t := merger.Task
 	threads := max(1, min(t.Threads, maxThreads), lanes)
+	budget := newBudget(s, lanes, threads, inputBytes)
 	c := &Collector{
 		task: t, shuffle: s, partitioner: partitioner, merger: merger, layout: merger.Format.Layout(),
-		budget: newBudget(s, lanes, threads), holding: merge.NewHolding(heldBackBytes), sorters: make(chan *sorter, threads),
+		budget: budget, holding: merge.NewHolding(budget.heldBack), sorters: make(chan *sorter, threads),
 	}
 	var err error
 	if c.arena, err = offheap.Map(lanes * c.budget.share); err != nil {

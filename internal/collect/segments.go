@@ -8,6 +8,7 @@ import (
 	"gochild/internal/counters"
 	"gochild/internal/disk"
 	"gochild/internal/merge"
+	"gochild/internal/plan"
 	"gochild/internal/record"
 	"gochild/internal/stage"
 )
@@ -28,9 +29,11 @@ func (w *worker) reserve(n int) []uint32 {
 
 const unknownLength = -1
 
+func foreseesLengths(s *plan.Shuffle) bool { return s.Codec == nil && s.Combiner == nil }
+
 // storedLength is the length of a segment with so many bytes of frames, if that can be foreseen.
 func (c *Collector) storedLength(frameBytes int64) int64 {
-	if c.shuffle.Codec != nil || c.shuffle.Combiner != nil {
+	if !foreseesLengths(c.shuffle) {
 		return unknownLength
 	}
 	return c.merger.Format.Padding() + frameBytes + ifile.EmptySize

@@ -66,6 +66,9 @@ func (m *mapping) toPart(types record.Types) error {
 	})
 }
 
+// rangeBytes is about the memory that each file of a split costs.
+const rangeBytes = 768
+
 func (m *mapping) toCollector(outDir string) (err error) {
 	merger, err := collect.NewMerger(m.Task, m.plan.Shuffle, m.Scratch, m.SpillKey)
 	if err != nil {
@@ -77,7 +80,7 @@ func (m *mapping) toCollector(outDir string) (err error) {
 	}
 	var collector *collect.Collector
 	err = m.withReaders(lanes, collect.MapShare, func(readers []*countingReader) (err error) {
-		if collector, err = collect.New(merger, m.plan.Shuffle, m.plan.Partitioner, len(readers)); err != nil {
+		if collector, err = collect.New(merger, m.plan.Shuffle, m.plan.Partitioner, len(readers), rangeBytes*len(m.split.Ranges)); err != nil {
 			return err
 		}
 		return m.mapLanes(readers, collector)
