@@ -7,6 +7,7 @@ import (
 	"gochild/internal/commit"
 	"gochild/internal/counters"
 	"gochild/internal/disk"
+	"gochild/internal/gc"
 	"gochild/internal/output"
 	"gochild/internal/record"
 	"gochild/internal/stage"
@@ -77,6 +78,7 @@ func (a *Attempt) commit() error {
 
 // WritePart gives write the task's part file, within Run. The records are counted under counter.
 func (a *Attempt) WritePart(format output.Format, types record.Types, counter counters.Name, write func(record.Writer) error) error {
+	gc.Relax()
 	part, err := format.Create(a.Files, output.Part{Dir: a.committer.WorkDir(), Map: a.ID.Map, Number: a.ID.Task}, types)
 	if err != nil {
 		return err
