@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 )
 
 // Conf is a Hadoop Configuration. It is safe for concurrent reads.
@@ -24,6 +25,8 @@ type Conf struct {
 	// assumed names the values that are only the reference release's defaults.
 	assumed []string
 	release Release
+	// sorted is the last list that All made. Clones share it, since each task of a job has the same names.
+	sorted *atomic.Pointer[[]string]
 
 	mu       sync.Mutex
 	failures map[string]error
@@ -37,12 +40,18 @@ func New() *Conf {
 }
 
 func empty() *Conf {
-	return &Conf{values: make(map[string]string, len(defaults)+200), set: map[string]bool{}, release: reference}
+	return &Conf{
+		values: make(map[string]string, len(defaults)+200), set: map[string]bool{}, release: reference,
+		sorted: new(atomic.Pointer[[]string]),
+	}
 }
 
 // Clone returns an independent copy, which has no remembered errors.
 func (c *Conf) Clone() *Conf {
-	return &Conf{values: maps.Clone(c.values), set: maps.Clone(c.set), system: c.system, assumed: c.assumed, release: c.release}
+	return &Conf{
+		values: maps.Clone(c.values), set: maps.Clone(c.set), system: c.system, assumed: c.assumed, release: c.release,
+		sorted: c.sorted,
+	}
 }
 
 // Set sets a property, even a final one. A deprecated name sets its successor too.
@@ -99,12 +108,25 @@ func (c *Conf) Get(name, def string) string {
 // A deprecated name is among them only after Set or SetDeprecatedProperties gave it a value.
 func (c *Conf) All() iter.Seq2[string, string] {
 	return func(yield func(string, string) bool) {
-		for _, name := range slices.Sorted(maps.Keys(c.values)) {
+		for _, name := range c.names() {
 			if !yield(name, c.values[name]) {
 				return
 			}
 		}
 	}
+}
+
+func (c *Conf) names() []string {
+	lacks := func(name string) bool {
+		_, ok := c.values[name]
+		return !ok
+	}
+	if last := c.sorted.Load(); last != nil && len(*last) == len(c.values) && !slices.ContainsFunc(*last, lacks) {
+		return *last
+	}
+	names := slices.Sorted(maps.Keys(c.values))
+	c.sorted.Store(&names)
+	return names
 }
 
 // WithPrefix returns the expanded values of the properties whose names start with prefix, by the

@@ -127,6 +127,19 @@ func TestUnsetRemovesEveryName(t *testing.T) {
 	}
 }
 
+func TestClonesListTheirOwnNames(t *testing.T) {
+	base := New()
+	for _, name := range []string{"zz.first", "zz.second", "zz.first"} {
+		var last string
+		for last = range base.Clone().Define(name + "=1").All() {
+			continue
+		}
+		if last != name {
+			t.Errorf("the last name is %s, not %s", last, name)
+		}
+	}
+}
+
 func TestWriteRefusesControlCharacters(t *testing.T) {
 	conf := New()
 	conf.Set("separator", "\x01")

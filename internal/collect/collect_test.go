@@ -390,3 +390,16 @@ func TestEncryptionNeedsAKey(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestMergedSpillsAreRemoved(t *testing.T) {
+	w, dir := textWorkload(numbered(20_000)), t.TempDir()
+	spills := func() []string {
+		names, _ := filepath.Glob(filepath.Join(dir, "*", "*", "spill-*"))
+		return names
+	}
+	before := 0
+	w.lanes, w.beforeFinish = 2, func([]string) { before = len(spills()) }
+	if _, err := w.run(t, dir); err != nil || before == 0 || len(spills()) > 0 {
+		t.Errorf("%d of %d spills are left, %v", len(spills()), before, err)
+	}
+}

@@ -18,6 +18,7 @@ import (
 	"gochild/internal/disk"
 	"gochild/internal/merge"
 	"gochild/internal/plan"
+	"gochild/internal/gc"
 	"gochild/internal/shuffle"
 	"gochild/internal/stage"
 	"gochild/internal/task"
@@ -60,6 +61,7 @@ func (j *Job) runPhase(ctx context.Context, phase string, tasks int, run func(a 
 	if err := j.Conf.Err(); err != nil {
 		return err
 	}
+	gc.Relax()
 	running := make([]atomic.Pointer[stage.Task], workers)
 	var started, finished atomic.Int64
 	group, ctx := errgroup.WithContext(ctx)

@@ -119,3 +119,22 @@ func TestErrorsNameTheirCause(t *testing.T) {
 		stream.Close()
 	}
 }
+
+func TestRecordsBeforeAMalformedOneAreRead(t *testing.T) {
+	m := textMerger(t, disk.OS{})
+	segment := store(t, m, [][2]string{{"a", "123"}, {"b", "456"}, {"c", "too long for a number"}})
+	m.Format.Types.Value = writable.Int
+	stream, err := m.Format.Open(segment)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer stream.Close()
+	var keys, key []byte
+	for err == nil {
+		key, _, err = stream.Next()
+		keys = append(keys, key...)
+	}
+	if string(keys) != "ab" || !strings.Contains(err.Error(), "the record at offset 16") {
+		t.Errorf("read %q, and then: %v", keys, err)
+	}
+}
