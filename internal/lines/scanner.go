@@ -46,7 +46,7 @@ type Scanner struct {
 
 // New returns a Scanner of lines that end in CR, LF or CRLF.
 func New(r io.Reader) *Scanner {
-	return NewScanner(&readerSource{r, make([]byte, 64<<10)}, nil)
+	return NewScanner(&readerSource{in: r}, nil)
 }
 
 // NewScanner returns a Scanner of lines that end in delimiter or, if that is empty, in CR, LF or CRLF.
@@ -234,9 +234,15 @@ func DependsOnBuffers(delimiter []byte) bool {
 type readerSource struct {
 	in     io.Reader
 	buffer []byte
+	filled int
 }
 
-func (r *readerSource) Fill(bool) ([]byte, error) {
-	n, err := io.ReadAtLeast(r.in, r.buffer, 1)
-	return r.buffer[:n], err
+// Fill's buffer grows while reads fill it. A read from a full pipe wakes the writer, which is costly.
+func (r *readerSource) Fill(bool) (_ []byte, err error) {
+	const least, most = 16 << 10, 256 << 10
+	if r.filled == len(r.buffer) && r.filled < most {
+		r.buffer = make([]byte, max(4*r.filled, least))
+	}
+	r.filled, err = io.ReadAtLeast(r.in, r.buffer, 1)
+	return r.buffer[:r.filled], err
 }

@@ -10,8 +10,23 @@ import (
 	"testing/iotest"
 )
 
+// pieces is a Source whose buffers have one size.
+type pieces struct {
+	text string
+	size int
+}
+
+func (p *pieces) Fill(bool) ([]byte, error) {
+	if p.text == "" {
+		return nil, io.EOF
+	}
+	piece := p.text[:min(p.size, len(p.text))]
+	p.text = p.text[len(piece):]
+	return []byte(piece), nil
+}
+
 func scanAll(text, delimiter string, bufferSize int) (all []string) {
-	s := NewScanner(&readerSource{strings.NewReader(text), make([]byte, bufferSize)}, []byte(delimiter))
+	s := NewScanner(&pieces{text, bufferSize}, []byte(delimiter))
 	for line, err := s.Next(); err == nil; line, err = s.Next() {
 		all = append(all, string(line))
 	}
