@@ -10,7 +10,6 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"text/tabwriter"
@@ -107,7 +106,7 @@ func (o *mapOptions) run(ctx context.Context, out string, stderr io.Writer) (*ma
 	}
 	attempt := &task.Attempt{
 		Task: &stage.Task{
-			Context: ctx, Conf: conf, Files: files, Threads: runtime.GOMAXPROCS(0), WorkDir: workDir, Stderr: stderr,
+			Context: ctx, Conf: conf, Files: files, Threads: stage.Cores(), WorkDir: workDir, Stderr: stderr,
 			Log: slog.New(slog.NewTextHandler(stderr, &slog.HandlerOptions{Level: slog.LevelWarn})),
 		},
 		ID:      task.ID{Cluster: "local", Job: 1, Map: true},

@@ -10,6 +10,7 @@ import (
 	"gochild/internal/gc"
 	"gochild/internal/local"
 	"gochild/internal/plan"
+	"gochild/internal/stage"
 	"gochild/internal/yarn"
 )
 
@@ -23,6 +24,7 @@ func Serve(args []string, job *plan.Custom, root func() *cobra.Command) int {
 	if yarn.IsJVMCommand(args) {
 		return yarn.Main(args, job)
 	}
+	stage.SpareAProcessor()
 	ctx, stop := signal.NotifyContext(context.Background(), local.StopSignals()...)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal ends a command that is slow to notice the first

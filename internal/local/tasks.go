@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
-	"runtime"
 	"sync/atomic"
 	"time"
 
@@ -56,7 +55,7 @@ func (j *Job) runTasks(ctx context.Context, maps *plan.Map, splits []hdfsinput.S
 // runPhase shares the cores among a phase's tasks, and stops them all when one fails.
 // Tasks that run at the same time get different folders.
 func (j *Job) runPhase(ctx context.Context, phase string, tasks int, run func(a *task.Attempt, dir string) error) error {
-	cores := runtime.GOMAXPROCS(0)
+	cores := stage.Cores()
 	workers := min(tasks, max(j.Conf.Int("mapreduce.local."+phase+".tasks.maximum", cores), 1))
 	if err := j.Conf.Err(); err != nil {
 		return err
