@@ -31,7 +31,7 @@ func newBudget(s *plan.Shuffle, lanes, threads, inputBytes int) budget {
 		forSortKeys = min(buffer/6, 16<<20)
 	}
 	heldBack := 2 << 20
-	if !foreseesLengths(s) {
+	if s.Codec != nil || s.Combiner != nil {
 		heldBack *= 2 // a segment waits for all of the one before it
 	}
 	forThreads := min(max(threads*threadBytes(s)+heldBack+inputBytes-freeBytes, 0), buffer/2)

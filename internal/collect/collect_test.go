@@ -173,16 +173,21 @@ func randomText(r *rand.Rand, alphabet string, most int) string {
 	return string(text)
 }
 
+func snappy(t *testing.T) codec.Codec {
+	c, err := codec.ByClass(jobconf.New(), codec.Snappy)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return c
+}
+
 func randomWorkload(t *testing.T, r *rand.Rand) *workload {
 	w := textWorkload(nil)
 	w.Partitions, w.threads = pick(r, 1, 2, 7, 100), 1+r.IntN(4)
 	w.SortBytes, w.SortFactor = pick[int64](r, 64<<10, 256<<10, 64<<20), pick(r, 2, 3, 10)
 	w.Encrypted, w.lanes = r.IntN(4) == 0, 1+r.IntN(w.threads)
 	if r.IntN(4) == 0 {
-		var err error
-		if w.Codec, err = codec.ByClass(jobconf.New(), codec.Snappy); err != nil {
-			t.Fatal(err)
-		}
+		w.Codec = snappy(t)
 	}
 	alphabet, shared := pick(r, "\x00\x01\xff", "ab", "abcdefghijklmnopqrstuvwxyz"), strings.Repeat("p", pick(r, 0, 0, 4, 13, 150))
 	keys := make([]string, pick(r, 1, 30, 3000, 20000))
@@ -388,6 +393,25 @@ func TestNoPlainTextReachesTheDisk(t *testing.T) {
 func TestEncryptionNeedsAKey(t *testing.T) {
 	if _, err := NewMerger(nil, &plan.Shuffle{Encrypted: true}, nil, nil); err == nil || !strings.Contains(err.Error(), "no spill key") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestOnlyABuffersWorthOfSpillsIsLeftUncompressed(t *testing.T) {
+	w := textWorkload(numbered(40_000))
+	w.SortBytes, w.Codec = 256<<10, snappy(t)
+	w.beforeFinish = func(dirs []string) {
+		plain := 0
+		eachSpill(t, dirs, func(_ string, data []byte) {
+			if bytes.Count(data, []byte("value-000000")) > 100 {
+				plain += len(data)
+			}
+		})
+		if plain == 0 || plain > int(w.SortBytes) {
+			t.Errorf("%d bytes of spills are not compressed", plain)
+		}
+	}
+	if _, err := w.run(t, t.TempDir()); err != nil {
+		t.Fatal(err)
 	}
 }
 

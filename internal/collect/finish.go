@@ -63,7 +63,7 @@ func create(fs disk.FS, name string, write func(disk.File) error) error {
 }
 
 func (c *Collector) writeOutput(file disk.File) ([]ifile.IndexRecord, error) {
-	lengths := make([]int64, c.shuffle.Partitions)
+	lengths, compress := make([]int64, c.shuffle.Partitions), c.shuffle.Codec != nil
 	for number := range lengths {
 		var frameBytes int64
 		for _, lane := range c.lanes {
@@ -71,9 +71,9 @@ func (c *Collector) writeOutput(file disk.File) ([]ifile.IndexRecord, error) {
 			p.seal()
 			frameBytes += p.frameBytes() + p.spilledBytes
 		}
-		lengths[number] = c.storedLength(frameBytes)
+		lengths[number] = c.storedLength(frameBytes, compress)
 	}
-	return c.writeSegments(file, c.workers, lengths, func(w *worker, number int) error {
+	return c.writeSegments(file, c.workers, compress, lengths, func(w *worker, number int) error {
 		c.task.SetProgress(stage.Sorting, MapShare+(1-MapShare)*float64(number)/float64(len(lengths)))
 		return c.writePartition(w, number)
 	})

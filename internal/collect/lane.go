@@ -23,6 +23,7 @@ type Lane struct {
 	extentSize int
 	buffered   int // records in closed extents
 	spillFiles []*spillFile
+	spilled    int64 // bytes of frames
 
 	records, bytes                 int64
 	reportedRecords, reportedBytes int64

@@ -8,7 +8,6 @@ import (
 	"gochild/internal/counters"
 	"gochild/internal/disk"
 	"gochild/internal/merge"
-	"gochild/internal/plan"
 	"gochild/internal/record"
 	"gochild/internal/stage"
 )
@@ -16,7 +15,9 @@ import (
 // worker is what one thread needs to write segments.
 type worker struct {
 	writer *merge.SegmentWriter
-	places []uint32
+	// compresses says which kind of writer that is.
+	compresses bool
+	places     []uint32
 }
 
 // reserve returns room for the places of n records, valid until the next call.
@@ -29,11 +30,9 @@ func (w *worker) reserve(n int) []uint32 {
 
 const unknownLength = -1
 
-func foreseesLengths(s *plan.Shuffle) bool { return s.Codec == nil && s.Combiner == nil }
-
 // storedLength is the length of a segment with so many bytes of frames, if that can be foreseen.
-func (c *Collector) storedLength(frameBytes int64) int64 {
-	if !foreseesLengths(c.shuffle) {
+func (c *Collector) storedLength(frameBytes int64, compress bool) int64 {
+	if compress || c.shuffle.Combiner != nil {
 		return unknownLength
 	}
 	return c.merger.Format.Padding() + frameBytes + ifile.EmptySize
@@ -42,7 +41,7 @@ func (c *Collector) storedLength(frameBytes int64) int64 {
 // writeSegments fills file with one segment for each of the lengths, in order. The workers call
 // write for several at once.
 func (c *Collector) writeSegments(
-	file disk.File, workers []*worker, lengths []int64, write func(w *worker, i int) error,
+	file disk.File, workers []*worker, compress bool, lengths []int64, write func(w *worker, i int) error,
 ) ([]ifile.IndexRecord, error) {
 	if c.shuffle.Combiner != nil && !c.shuffle.Combiner.Concurrent {
 		workers = workers[:1]
@@ -53,8 +52,8 @@ func (c *Collector) writeSegments(
 	}
 	shared := &sharedFile{file: file}
 	writeOne := func(w *worker, i int) (err error) {
-		if w.writer == nil {
-			w.writer = c.merger.Format.NewWriter(c.holding)
+		if w.writer == nil || w.compresses != compress {
+			w.writer, w.compresses = c.merger.Format.Compressing(compress).NewWriter(c.holding), compress
 		}
 		w.writer.Start(merge.Place{File: shared, Offset: func(wait bool) (int64, bool, error) {
 			offset, known, err := offsets.of(i, wait)

@@ -28,8 +28,9 @@ const linkSize = 4*8 + 4
 
 // spillFile is removed once its segments are in the output, which can then reuse its room.
 type spillFile struct {
-	name     string
-	unmerged atomic.Int64
+	name       string
+	compressed bool
+	unmerged   atomic.Int64
 }
 
 func (f *spillFile) merged(fs disk.FS) error {
@@ -62,14 +63,14 @@ func (l *Lane) spillLargest(bytes int) (spilled bool, err error) {
 
 // spillBuffered sorts, combines and spills what the given partitions hold.
 func (l *Lane) spillBuffered(numbers []int) error {
-	c, lengths := l.c, make([]int64, len(numbers))
+	c, frameBytes := l.c, make([]int64, len(numbers))
 	for i, number := range numbers {
 		p := &l.partitions[number]
 		l.buffered -= countRecords(p.extents)
 		p.seal()
-		lengths[i] = c.storedLength(p.frameBytes())
+		frameBytes[i] = p.frameBytes()
 	}
-	err := l.spill(numbers, lengths, func(w *worker, i int) error {
+	err := l.spill(numbers, frameBytes, func(w *worker, i int) error {
 		extents := l.partitions[numbers[i]].extents
 		runs, err := c.sortRuns(extents, w.reserve(countRecords(extents)))
 		if err != nil {
@@ -103,7 +104,7 @@ func (l *Lane) spillAlone(number int, key, value []byte, count int) error {
 			return err
 		}
 	}
-	return l.spill([]int{number}, []int64{unknownLength}, func(w *worker, _ int) (err error) {
+	return l.spill([]int{number}, []int64{int64(size) * int64(count)}, func(w *worker, _ int) (err error) {
 		for ; count > 0 && err == nil; count-- {
 			err = w.writer.Write(key, value)
 		}
@@ -112,7 +113,7 @@ func (l *Lane) spillAlone(number int, key, value []byte, count int) error {
 }
 
 // spill writes a file with one more segment for each of the partitions.
-func (l *Lane) spill(numbers []int, lengths []int64, write func(w *worker, i int) error) (err error) {
+func (l *Lane) spill(numbers []int, frameBytes []int64, write func(w *worker, i int) error) (err error) {
 	if len(numbers) == 0 {
 		return nil
 	}
@@ -121,7 +122,11 @@ func (l *Lane) spill(numbers []int, lengths []int64, write func(w *worker, i int
 		return err
 	}
 	defer func() { err = errors.Join(err, file.Close()) }()
-	index, err := l.c.writeSegments(file, l.workers, lengths, write)
+	compress, lengths := l.compresses(frameBytes), make([]int64, len(numbers))
+	for i := range lengths {
+		lengths[i] = l.c.storedLength(frameBytes[i], compress)
+	}
+	index, err := l.c.writeSegments(file, l.workers, compress, lengths, write)
 	if err != nil {
 		return err
 	}
@@ -137,11 +142,20 @@ func (l *Lane) spill(numbers []int, lengths []int64, write func(w *worker, i int
 		p.lastSpill = location
 		p.spilledBytes += index[i].RawLength - l.c.merger.Format.Padding() - ifile.EndSize
 	}
-	written := &spillFile{name: file.Name()}
+	written := &spillFile{name: file.Name(), compressed: compress}
 	written.unmerged.Store(int64(len(numbers)))
 	l.spillFiles = append(l.spillFiles, written)
 	_, err = file.WriteAt(links, end)
 	return err
+}
+
+// compresses counts a spill, and reports whether it gets the job's codec. As long as all spills are
+// smaller than the buffer, they are read back soon and the room that it would save is not worth the time.
+func (l *Lane) compresses(frameBytes []int64) bool {
+	for _, bytes := range frameBytes {
+		l.spilled += bytes
+	}
+	return l.c.shuffle.Codec != nil && l.spilled > int64(l.quota)
 }
 
 func (s spillLocation) appendLink(dst []byte) []byte {
@@ -155,14 +169,14 @@ func (s spillLocation) appendLink(dst []byte) []byte {
 // spills returns a partition's spilled segments, oldest first, and their files.
 func (l *Lane) spills(number int) (inputs []merge.Input, files []*spillFile, err error) {
 	for at := l.partitions[number].lastSpill; at.length > 0; {
-		name := l.spillFiles[at.file].name
-		files = append(files, l.spillFiles[at.file])
-		inputs = append(inputs, merge.Input{Segment: merge.Segment{Name: name, Offset: at.offset, Length: at.length}})
+		file := l.spillFiles[at.file]
+		segment := merge.Segment{Name: file.name, Offset: at.offset, Length: at.length}
+		inputs, files = append(inputs, merge.Input{Segment: segment, Uncompressed: !file.compressed}), append(files, file)
 		if at.link == 0 {
 			break
 		}
-		if at, err = l.readLink(name, at.link); err != nil {
-			return nil, nil, fmt.Errorf("%s, index at offset %d: %w", name, at.link, err)
+		if at, err = l.readLink(file.name, at.link); err != nil {
+			return nil, nil, fmt.Errorf("%s, index at offset %d: %w", file.name, at.link, err)
 		}
 	}
 	slices.Reverse(inputs)

@@ -36,6 +36,14 @@ func (f Format) Layout() ifile.Layout {
 	return ifile.Layout{Key: f.Types.Key.Prefix, Value: f.Types.Value.Prefix}
 }
 
+// Compressing returns the format as it is, or else without its codec.
+func (f Format) Compressing(on bool) Format {
+	if !on {
+		f.Codec = nil
+	}
+	return f
+}
+
 // Padding is what encryption adds to a segment.
 func (f Format) Padding() int64 {
 	if f.SpillKey == nil {

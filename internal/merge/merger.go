@@ -25,6 +25,8 @@ type Merger struct {
 type Input struct {
 	Segment
 	Run Run
+	// Uncompressed says that the segment was stored without the format's codec.
+	Uncompressed bool
 
 	fromPass bool
 }
@@ -100,7 +102,7 @@ func (m *Merger) open(inputs []Input) (*Stream, error) {
 		if input.fromPass {
 			stream.passes = append(stream.passes, input.Name)
 		}
-		segment, err := m.Format.open(m.Scratch.FS, input.Segment)
+		segment, err := m.Format.Compressing(!input.Uncompressed).open(m.Scratch.FS, input.Segment)
 		if err != nil {
 			return nil, errors.Join(err, stream.Close())
 		}
