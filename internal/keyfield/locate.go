@@ -17,7 +17,8 @@ func Split(room *Room, parts []Part, key []byte) Starts {
 	for i := range parts {
 		separators = max(separators, parts[i].FirstField-1, parts[i].LastField)
 	}
-	starts, separator := append(room[:0], 0), parts[0].Separator
+	room[0] = 0
+	starts, separator := room[:1], parts[0].Separator
 	for at := 0; len(starts) <= separators; {
 		var i int
 		if len(separator) == 1 {

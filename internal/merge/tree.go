@@ -133,11 +133,12 @@ func (t *tree) advance(h *head) (prefix uint64, err error) {
 	h.record = &h.batch[h.next]
 	h.next++
 	var sortKey []byte
-	if t.order.Bytewise {
+	switch {
+	case t.order.Bytewise:
 		sortKey = h.record.key()
-	} else if t.order.AppendSortKey != nil {
+	case t.order.AppendSortKey != nil:
 		sortKey = t.order.AppendSortKey(h.sortKey[:0], h.record.key())
-	} else {
+	default:
 		return 0, nil
 	}
 	h.sortKey = sortKey
