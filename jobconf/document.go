@@ -35,9 +35,8 @@ func readText(file io.Reader, sizeHint int64, budget *int64) ([]byte, error) {
 	return data.Bytes(), err
 }
 
-// parseDocument returns the root element. It overwrites data.
+// parseDocument returns the root element.
 func parseDocument(data []byte) (*etree.Element, error) {
-	data = dropProvenance(data)
 	if bytes.Count(data, []byte("<")) > maxTags {
 		return nil, errors.New("there are more than a million tags")
 	}
@@ -77,32 +76,6 @@ func locateMismatch(data []byte) error {
 			return err
 		}
 	}
-}
-
-// dropProvenance cuts, in place, the <final>false</final> and <source> elements from each line that
-// Configuration.writeXml wrote. They mean nothing, and are most of the work of parsing a job.xml.
-func dropProvenance(data []byte) []byte {
-	if bytes.Contains(data, []byte("<![CDATA[")) {
-		return data
-	}
-	kept := data[:0]
-	for line := range bytes.Lines(data) {
-		head, rest, ok := bytes.Cut(line, []byte("<final>false</final>"))
-		if !ok || !bytes.HasPrefix(head, []byte("<property><name>")) || bytes.Count(head, []byte("<")) != 5 ||
-			!bytes.HasSuffix(head, []byte("</value>")) {
-			kept = append(kept, line...)
-			continue
-		}
-		for bytes.HasPrefix(rest, []byte("<source>")) {
-			source, after, _ := bytes.Cut(rest[len("<source>"):], []byte("<"))
-			if !bytes.HasPrefix(after, []byte("/source>")) || bytes.Contains(source, []byte("--")) { // a comment may end here
-				break
-			}
-			rest = after[len("/source>"):]
-		}
-		kept = append(append(kept, head...), rest...)
-	}
-	return kept
 }
 
 func decodeDeclared(name string, in io.Reader) (io.Reader, error) {

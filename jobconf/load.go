@@ -105,6 +105,7 @@ func (l *loader) read(path string, r io.Reader, sizeHint int64, depth int) error
 
 func (l *loader) parse(data []byte, depth int) error {
 	l.complete = l.complete || bytes.Contains(data, []byte("<source>mapred-default.xml</source>"))
+	data, runs := cutPlainLines(string(data))
 	root, err := parseDocument(data)
 	if err != nil {
 		return err
@@ -112,16 +113,19 @@ func (l *loader) parse(data []byte, depth int) error {
 	if depth == 0 && root.Tag != "configuration" && root.FindElement("//property") == nil {
 		return fmt.Errorf("<%s> is not a Hadoop <configuration>", root.Tag)
 	}
-	return l.walk(root, depth)
+	return l.walk(root, runs, depth)
 }
 
 // walk finds properties at any depth and in any namespace, as Configuration.Parser does.
-func (l *loader) walk(e *etree.Element, depth int) error {
+func (l *loader) walk(e *etree.Element, runs plainRuns, depth int) error {
 	if depth > maxDepth {
 		return errTooDeep
 	}
 	switch e.Tag {
 	case "property":
+		for _, s := range runs[e.SelectAttrValue(runAttribute, "")] {
+			l.take(Trim(s.name), s.value, true, false)
+		}
 		return l.property(e)
 	case "include":
 		if included, err := l.include(e, depth); included || err != nil {
@@ -129,7 +133,7 @@ func (l *loader) walk(e *etree.Element, depth int) error {
 		}
 	}
 	for child := range e.ChildElementsSeq() {
-		if err := l.walk(child, depth+1); err != nil {
+		if err := l.walk(child, runs, depth+1); err != nil {
 			return err
 		}
 	}
@@ -204,9 +208,13 @@ func (l *loader) property(e *etree.Element) error {
 			field(child.Tag, text, false)
 		}
 	}
-	if !named {
-		return nil
+	if named {
+		l.take(name, value, valued, final)
 	}
+	return nil
+}
+
+func (l *loader) take(name, value string, valued, final bool) {
 	names := renamed().successors[name]
 	if names == nil {
 		names = []string{name}
@@ -219,7 +227,6 @@ func (l *loader) property(e *etree.Element) error {
 			l.final[name] = true
 		}
 	}
-	return nil
 }
 
 // textOf joins e's text across comments and CDATA sections.
