@@ -34,8 +34,8 @@ func Tune() {
 	runtime.AddCleanup(new(*byte), afterCollection, struct{}{})
 }
 
-// Relax is for a task with no sort buffer. It has the room, and the HDFS library makes two bytes
-// of garbage for each that it writes.
+// Relax is for a whole job, or a task with no sort buffer. They have the room and much garbage:
+// the HDFS library makes two bytes of it for each that it writes.
 func Relax() {
 	if tuned.Load() { // a program that only tests a job keeps its own settings
 		raiseFloor(roomyHeap)
