@@ -6,7 +6,6 @@ import (
 	"runtime/debug"
 	"runtime/metrics"
 	"sync"
-	"sync/atomic"
 )
 
 // A task's records live outside the heap, and most tasks end before it holds this much.
@@ -15,37 +14,33 @@ const smallHeap = 10 << 20
 // roomyHeap is within what the shuffle leaves free.
 const roomyHeap = 32 << 20
 
-var tuned atomic.Bool
-
 var state struct {
 	sync.Mutex
-	floor uint64
+	floor uint64 // 0 until Tune, so that a program which only tests a job keeps its own settings
 }
 
 // Tune lets the heap grow to smallHeap with no collection, and beyond that by half of what is live.
 func Tune() {
-	tuned.Store(true)
-	raiseFloor(smallHeap)
-	var afterCollection func(struct{})
-	afterCollection = func(struct{}) {
-		raiseFloor(smallHeap)
-		runtime.AddCleanup(new(*byte), afterCollection, struct{}{})
-	}
-	runtime.AddCleanup(new(*byte), afterCollection, struct{}{})
+	state.Lock()
+	defer state.Unlock()
+	state.floor = max(state.floor, smallHeap)
+	setPercent()
+	runtime.AddCleanup(new(*byte), func(struct{}) { Tune() }, struct{}{}) // after the next collection
 }
 
 // Relax is for a whole job, or a task with no sort buffer. They have the room and much garbage:
 // the HDFS library makes two bytes of it for each that it writes.
 func Relax() {
-	if tuned.Load() { // a program that only tests a job keeps its own settings
-		raiseFloor(roomyHeap)
+	state.Lock()
+	defer state.Unlock()
+	if state.floor == smallHeap {
+		state.floor = roomyHeap
+		setPercent()
 	}
 }
 
-func raiseFloor(floor uint64) {
-	state.Lock()
-	defer state.Unlock()
-	state.floor = max(state.floor, floor)
+// setPercent stops the world. The caller holds the lock.
+func setPercent() {
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(live)
 	debug.SetGCPercent(percent(state.floor, live[0].Value.Uint64()))
