@@ -53,6 +53,8 @@ func (s *sorter) sort(extents []extent, sorted []uint32) (err error) {
 		if s.scratch, err = offheap.Map(s.scratchBytes); err != nil {
 			return err
 		}
+	}
+	if s.counts == nil && len(sorted) > smallRange {
 		s.counts = make([]uint32, radixCounts)
 	}
 	if !s.huge && sortingRecordSize*len(sorted) > tinyMapBytes/4 {
